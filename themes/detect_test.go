@@ -1,0 +1,36 @@
+package themes
+
+import "testing"
+
+func TestDetect(t *testing.T) {
+	type env = map[string]string
+	color, both := Options{Color: true}, Options{Color: true, ASCII: true}
+	for _, test := range []struct {
+		env  env
+		want Options
+	}{
+		{env{}, color},
+		{env{"NO_COLOR": ""}, color},
+		{env{"NO_COLOR": "0"}, Options{}},
+		{env{"TERM": "dumb"}, Options{ASCII: true}},
+		{env{"TERM": "linux"}, both},
+		{env{"TERM": "vt100"}, both},
+		{env{"JOS_ASCII": "1"}, both},
+		{env{"JOS_ASCII": "0"}, color},
+		{env{"LANG": "C"}, color},
+		{env{"LANG": "POSIX"}, color},
+		{env{"LC_CTYPE": "UTF-8"}, color},
+		{env{"LANG": "de_DE.utf8@euro"}, color},
+		{env{"LANG": "de_DE.ISO-8859-1"}, both},
+		{env{"LANG": "en_US.UTF-8", "LC_CTYPE": "ja_JP.eucJP"}, both},
+		{env{"LC_CTYPE": "ja_JP.eucJP", "LC_ALL": "C.UTF-8"}, color},
+	} {
+		getenv := func(name string) string { return test.env[name] }
+		if got := Detect(getenv, true); got != test.want {
+			t.Errorf("%v on a terminal: got %+v, want %+v", test.env, got, test.want)
+		}
+		if got, want := Detect(getenv, false), (Options{ASCII: test.want.ASCII}); got != want {
+			t.Errorf("%v in a pipe: got %+v, want %+v", test.env, got, want)
+		}
+	}
+}
