@@ -1,0 +1,15 @@
+package keeper
+
+import "golang.org/x/sys/unix"
+
+func peerUID(fd int) (int, error) {
+	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	if err != nil {
+		return 0, err
+	}
+	return int(peer.Uid), nil
+}
+
+// leftUnread reports whether a read's error proves that the peer went without
+// reading all that was sent. On macOS none does.
+func leftUnread(error) bool { return false }
