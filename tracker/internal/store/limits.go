@@ -11,9 +11,9 @@ const (
 	// MaxKeyBytes bounds a key. A key is any bytes, and not empty.
 	MaxKeyBytes = 1 << 10
 	// MaxCommitKeys bounds the reads of one commit, and its writes.
-	MaxCommitKeys = 10_000
+	MaxCommitKeys = 5_000
 	// MaxCommitBytes bounds the keys and values of one commit together.
-	MaxCommitBytes = 2 << 20
+	MaxCommitBytes = 1 << 20
 )
 
 // CheckKey says why key cannot be stored, if so.

@@ -67,15 +67,21 @@ func Open(dir string) (*Store, error) {
 }
 
 func smallOptions(dir string) badger.Options {
-	return badger.DefaultOptions(dir).
+	defaults := badger.DefaultOptions(dir)
+	defaults.TableSizeMultiplier = 1
+	return defaults.
 		WithLogger(nil).
 		WithMetricsEnabled(false).
 		WithSyncWrites(true).
 		WithBypassLockGuard(true).  // the folder is locked before the repair
 		WithDetectConflicts(false). // there is one writer
-		WithMemTableSize(16 << 20). // a transaction may take 15%, which holds the largest commit
+		// Badger pools up to eight buffers of twice this size. A transaction
+		// may take 15% of it, which just holds the largest commit.
+		WithMemTableSize(8 << 20).
+		WithValueThreshold(256 << 10).
 		WithNumMemtables(1).
-		WithBlockCacheSize(16 << 20).
+		WithBlockCacheSize(8 << 20).
+		WithBaseTableSize(1 << 20). // a compaction builds many tables at once, in memory
 		WithValueLogFileSize(8 << 20).
 		WithNumCompactors(2).
 		WithNumLevelZeroTables(2).

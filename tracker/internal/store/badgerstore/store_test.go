@@ -84,7 +84,7 @@ func TestFilesDoNotPileUp(t *testing.T) {
 
 func TestDeadLargeValuesAreCollected(t *testing.T) {
 	dir := t.TempDir()
-	large := strings.Repeat("x", 1<<20)
+	large := strings.Repeat("x", 900<<10)
 	s := open(t, dir)
 	kept := storetest.Put(t, s, "kept", large)
 	for range 5 {

@@ -22,7 +22,7 @@ const (
 // converse serves one connection. It holds nothing that another one needs
 // while it reads or writes, so a stuck client stalls only itself.
 func (s *server) converse(ctx context.Context, conn *net.UnixConn) {
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	if checkPeer(conn, s.uid) != nil {
 		return
 	}

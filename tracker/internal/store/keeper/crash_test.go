@@ -107,7 +107,7 @@ func TestFrozenKeeperFailsEveryCall(t *testing.T) {
 	warm := s.client()
 	revision := storetest.Put(t, warm, "key", "value")
 	wait := startWait(t, s.client(), revision)
-	large := []store.Write{{Key: "large", Value: make([]byte, 1<<20)}}
+	large := []store.Write{{Key: "large", Value: make([]byte, 900<<10)}}
 	pid := s.freeze()
 
 	// Frozen before it could listen, a keeper is just a held lock.

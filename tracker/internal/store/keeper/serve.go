@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +21,10 @@ import (
 // move of a folder above it.
 const folderCheckEvery = 500 * time.Millisecond
 
+// gcPercent keeps the heap from doubling during a compaction. Collections
+// are cheap, since Badger's buffers hold no pointers.
+const gcPercent = 10
+
 // Serve is the body of the keeper process for the store in dir. It returns nil
 // at once if another keeper holds the lock. Otherwise it serves until ctx ends,
 // no connection has been open for idle, a client speaks a newer protocol, or
@@ -30,6 +35,7 @@ const folderCheckEvery = 500 * time.Millisecond
 // print just that on stderr and exit with a failure, which is how the client
 // that started it learns the cause.
 func Serve(ctx context.Context, dir string, idle time.Duration) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	s := &server{dir: dir, idle: idle, version: protocolVersion, uid: os.Geteuid()}
 	return s.run(ctx)
 }

@@ -28,7 +28,7 @@ func withSocket(dir string, use func(*net.UnixAddr) error) error {
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
+	defer func() { _ = folder.Close() }()
 	alias := "/proc/self/fd/" + strconv.Itoa(int(folder.Fd()))
 	if _, err := os.Stat(alias); err != nil {
 		return withLink(dir, through)
@@ -42,7 +42,7 @@ func withLink(dir string, use func(link string) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(private)
+	defer func() { _ = os.RemoveAll(private) }()
 	link := filepath.Join(private, "store")
 	if err := os.Symlink(dir, link); err != nil {
 		return err

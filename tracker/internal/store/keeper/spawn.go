@@ -67,14 +67,14 @@ func startDetached(command []string) (*os.Process, *os.File, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer null.Close()
+	defer func() { _ = null.Close() }()
 	// A nil entry closes that descriptor in the child.
 	files := make([]*os.File, highestInheritable()+1)
 	stderr, childStderr, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	defer childStderr.Close()
+	defer func() { _ = childStderr.Close() }()
 	files[0], files[1], files[2] = null, null, childStderr
 	process, err := os.StartProcess(program, command, &os.ProcAttr{
 		Dir:   "/",

@@ -74,7 +74,7 @@ func TestKeeperInheritsNothing(t *testing.T) {
 	t.Setenv("JOS_TEST_SECRET", "hunter2")
 	pipe, inherited, err := os.Pipe()
 	must(t, err)
-	defer pipe.Close()
+	defer func() { _ = pipe.Close() }()
 	high, err := unix.FcntlInt(inherited.Fd(), unix.F_DUPFD, 200)
 	must(t, err)
 	s := newSite(t)
@@ -118,7 +118,7 @@ func TestLongPath(t *testing.T) {
 			t.Errorf("the link %s is too long", link)
 		}
 		c := Dial(link, nil)
-		defer c.Close()
+		defer func() { _ = c.Close() }()
 		storetest.Expect(t, c, "key", "value", revision)
 		return nil
 	}))
