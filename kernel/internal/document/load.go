@@ -1,0 +1,100 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+)
+
+// MaxBytes is the size of the largest document.
+const MaxBytes = 1 << 20
+
+// HasExtension reports whether a file is named as a document.
+func HasExtension(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return strings.HasSuffix(name, ".jos") && filepath.Base(name) != ".jos"
+}
+
+// Load reads the document at an absolute path: a file, or a folder with a
+// .jos/manifest.jos.
+func Load(path string) (*Document, *fault.Error) {
+	if folder, ok := folderOf(path); ok {
+		return loadFolder(folder)
+	}
+	return LoadFile(path)
+}
+
+// LoadFile reads one file as a document, even if it is a folder's manifest.
+func LoadFile(path string) (*Document, *fault.Error) {
+	source, err := ReadFile(path, MaxBytes)
+	if err != nil {
+		d := &Document{Path: path}
+		return d, d.unreadable(err)
+	}
+	d, invalid := Parse(path, source)
+	d.Dir = filepath.Dir(path)
+	return d, invalid
+}
+
+func (d *Document) unreadable(err error) *fault.Error {
+	problem := fault.Problem{File: d.Path, Message: "cannot be read: " + fault.Cause(err).Error(), Hint: "check the path and its permissions"}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		problem.Message, problem.Hint = "no such file", "check the path"
+		siblings, _ := filepath.Glob(filepath.Join(filepath.Dir(d.Path), "*.jos*")) // only for a suggestion
+		for i, sibling := range siblings {
+			siblings[i] = filepath.Base(sibling)
+		}
+		problem.Hint = suggest(filepath.Base(d.Path), siblings, suggest(filepath.Base(d.Path)+".jos", siblings, problem.Hint))
+	case errors.Is(err, ErrTooLarge):
+		problem.Message, problem.Hint = fmt.Sprintf("document is larger than 1 MiB (%d bytes)", MaxBytes), `split it, and join the parts with steps of type "jos"`
+	}
+	return fault.InvalidDocument(problem)
+}
+
+// Why ReadFile refuses a file.
+var (
+	ErrTooLarge   = errors.New("file is too large")
+	ErrNotRegular = errors.New("not a regular file")
+)
+
+// ReadFile reads a regular file of at most limit bytes. It does not hang on a pipe.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadAll(file, limit)
+}
+
+// ReadAll is ReadFile for a file that is already open.
+func ReadAll(file *os.File, limit int64) ([]byte, error) {
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, ErrNotRegular
+	case info.Size() > limit:
+		return nil, ErrTooLarge
+	}
+	source := make([]byte, info.Size())
+	n, err := io.ReadFull(file, source)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		err = nil // it shrank while an editor was saving it
+	}
+	return source[:n], err
+}
+
+func parseSource(_ string, source []byte) (*jsontree.Value, *fault.Problem) {
+	return jsontree.Parse(source)
+}
