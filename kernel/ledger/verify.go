@@ -1,0 +1,103 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+)
+
+// PlanName is the file in a run's folder whose hash the first entry holds.
+const PlanName = "plan.json"
+
+// Report is the outcome of verifying a ledger.
+type Report struct {
+	OK    bool   `json:"ok"`
+	Run   string `json:"run"`
+	Count int    `json:"count"`
+	Head  string `json:"head"`
+	// Signer is the key that sealed an intact ledger. Whether to trust it is the caller's to say.
+	Signer      string `json:"signer,omitempty"`
+	FirstBadSeq int    `json:"first_bad_seq,omitzero"`
+	Reason      string `json:"reason,omitempty"`
+	Detail      string `json:"detail,omitempty"`
+}
+
+// Verify checks every hash and link of the ledger at path, that it has ended,
+// its seal, and the plan if that lies beside it. The error is for a ledger that
+// could not be read; one that is wrong gives a Report that is not OK.
+func Verify(path string) (Report, error) { return verifyFile(path, func(Entry) {}) }
+
+func verifyFile(path string, visit func(Entry)) (Report, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Report{}, err
+	}
+	defer file.Close()
+	beside := func(name string) ([]byte, error) {
+		const largestPlan = 256 << 20
+		source, err := document.ReadFile(filepath.Join(filepath.Dir(path), name), largestPlan)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		return source, err
+	}
+	return verify(NewReader(file), beside, visit)
+}
+
+// verify reads to the end. beside returns a file of the run by name, or nil.
+func verify(reader *Reader, beside func(name string) ([]byte, error), visit func(Entry)) (Report, error) {
+	var admitted struct {
+		Plan string `json:"plan"`
+	}
+	entry, err := reader.Next()
+	if err == nil {
+		_ = json.Unmarshal(entry.Body, &admitted) // another kernel's first entry names no plan
+	}
+	for ; err == nil; entry, err = reader.Next() {
+		visit(entry)
+	}
+	last := reader.last
+	report := Report{Run: last.Run, Count: last.Seq, Head: last.Hash}
+	if broken, ok := errors.AsType[*Break](err); ok {
+		return report.brokenAt(broken), nil
+	}
+	if !errors.Is(err, io.EOF) {
+		return report, err
+	}
+	sealFile, sealErr := beside(SealName)
+	plan, planErr := beside(PlanName)
+	if err := errors.Join(sealErr, planErr); err != nil {
+		return report, err
+	}
+	seal, broken := checkSeal(sealFile, last)
+	switch {
+	case last.Kind != "end" && seal.Count > last.Seq:
+		broken = &Break{last.Seq + 1, "no_end_entry", fmt.Sprintf("it is missing: the tail was cut, as the seal counts %d entries", seal.Count)}
+	case last.Kind != "end":
+		broken = &Break{last.Seq + 1, "no_end_entry", "it is missing: the run is still going, was interrupted, or lost its tail"}
+	case len(reader.unread) > 0:
+		broken = &Break{last.Seq + 1, "after_end", "text was added after the run had ended"}
+	case sealFile == nil:
+		broken = &Break{last.Seq, "no_seal", "it is not signed: " + SealName + " is missing"}
+	case broken == nil && plan != nil && admitted.Plan != "" && admitted.Plan != ids.Hash(plan):
+		broken = &Break{1, "plan_mismatch", PlanName + " is not the plan that it admitted"}
+	}
+	if broken != nil {
+		return report.brokenAt(broken), nil
+	}
+	report.OK, report.Signer = true, seal.Key
+	return report, nil
+}
+
+func (r Report) brokenAt(b *Break) Report {
+	r.FirstBadSeq, r.Reason, r.Detail = b.Seq, b.Reason, b.Error()
+	return r
+}

@@ -1,0 +1,141 @@
+package ledger
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+)
+
+// Writer appends to a new ledger. It holds the lock that [Alive] looks for,
+// until it is closed or its process dies. It is for one goroutine. After a
+// write has failed, every later call returns that error.
+type Writer struct {
+	dir, run string
+	file     *os.File
+	last     Entry
+	pending  []byte
+	// unsynced are other files that the next sync makes durable, before the ledger.
+	unsynced []string
+	syncing  chan error
+	failed   error
+}
+
+// Create starts the ledger of a run in dir, which must exist.
+func Create(dir, run string) (*Writer, error) {
+	file, err := os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := flock(file, syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &Writer{dir: dir, run: run, file: file, last: Entry{Hash: ids.ZeroHash}, unsynced: []string{dir, filepath.Dir(dir)}}, nil
+}
+
+// Append adds an entry, whose body must be canonical JSON. The entry reaches
+// the file at the next Flush.
+func (w *Writer) Append(kind string, at time.Time, body []byte) Entry {
+	entry := Entry{Seq: w.last.Seq + 1, Run: w.run, Kind: kind, TS: at.UTC().Format(TimeLayout), Body: body, Prev: w.last.Hash}
+	start := len(w.pending)
+	w.pending = entry.appendLine(w.pending)
+	entry.Hash = ids.Hash(w.pending[start:])
+	w.pending = append(entry.appendLine(w.pending[:start]), '\n')
+	w.last = entry
+	return entry
+}
+
+// Keep names a file or folder that entries refer to, to be synced with them.
+func (w *Writer) Keep(paths ...string) { w.unsynced = append(w.unsynced, paths...) }
+
+// Flush waits until all that was flushed before is durable, writes the new
+// entries, and starts making them durable in the background. Once it returns,
+// killing the process loses nothing.
+func (w *Writer) Flush() error {
+	if len(w.pending) == 0 {
+		return w.failed
+	}
+	if w.settle() != nil {
+		return w.failed
+	}
+	if _, w.failed = w.file.Write(w.pending); w.failed != nil {
+		return w.failed
+	}
+	others, done := w.unsynced, make(chan error, 1)
+	w.pending, w.unsynced, w.syncing = w.pending[:0], nil, done
+	go func() { done <- errors.Join(syncPaths(others...), w.file.Sync()) }()
+	return nil
+}
+
+// Sync flushes, and waits until everything is durable.
+func (w *Writer) Sync() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	return w.settle()
+}
+
+func (w *Writer) settle() error {
+	if w.syncing != nil {
+		w.failed, w.syncing = errors.Join(w.failed, <-w.syncing), nil
+	}
+	return w.failed
+}
+
+// End appends the end entry and seals the ledger. The seal is stored first, so
+// that no crash can leave a ledger that has ended and is not sealed.
+func (w *Writer) End(at time.Time, body []byte, artifact, capability string, key ed25519.PrivateKey) error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	end := w.Append("end", at, body)
+	seal := Seal{Run: w.run, Head: end.Hash, Count: end.Seq, Artifact: artifact, Capability: capability}
+	path := filepath.Join(w.dir, SealName)
+	if w.failed = os.WriteFile(path, seal.sign(key), 0o600); w.failed != nil {
+		return w.failed
+	}
+	if w.failed = syncPaths(path, w.dir); w.failed != nil {
+		return w.failed
+	}
+	return w.Sync()
+}
+
+// Close releases the lock. Entries that were not flushed are dropped.
+func (w *Writer) Close() error {
+	return errors.Join(w.settle(), w.file.Close())
+}
+
+func syncPaths(paths ...string) error {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(file.Sync(), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Alive reports whether a process is still writing the ledger in dir.
+func Alive(dir string) bool {
+	file, err := os.Open(filepath.Join(dir, FileName))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return errors.Is(flock(file, syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+func flock(file *os.File, how int) error {
+	for {
+		if err := syscall.Flock(int(file.Fd()), how); !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}
