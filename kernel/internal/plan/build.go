@@ -1,0 +1,287 @@
+package plan
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+)
+
+// Options is what a caller adds to a document.
+type Options struct {
+	Flow        string
+	Input, With *jsontree.Value
+	Env         []string
+	StepSeconds float64
+	// Libraries are folders in which `use` looks last.
+	Libraries []string
+	// UserManifest is a manifest that applies above all others, if it exists.
+	UserManifest string
+}
+
+type builder struct {
+	root    *document.Document
+	options Options
+	plan    *Plan
+	failure *fault.Error
+
+	built map[*jsontree.Value]int
+	// open is the documents being built, to find one that contains itself.
+	open []*jsontree.Value
+	// sizes is how many steps each unit stands for.
+	sizes []int
+
+	files         map[string]*document.Document
+	chains        map[string]*chain
+	inlineShelves map[*jsontree.Value]shelf
+	folderShelves map[string]shelf
+}
+
+// Build plans a valid document. The error is for one that proves invalid once
+// its flow, folders and references are looked at; what merely cannot run here
+// gives a plan with a Refusal, so that the refusal gets its receipt.
+func Build(root *document.Document, options Options) (*Plan, *fault.Error) {
+	p := &Plan{
+		Document: root.Path, Artifact: root.Artifact, Sources: map[string]string{},
+		Input: options.Input, With: options.With, Env: options.Env, StepSeconds: options.StepSeconds,
+		Flow: options.Flow, Libraries: options.Libraries,
+	}
+	if root.Folder {
+		p.Document = root.Dir
+	}
+	b := builder{
+		root: root, options: options, plan: p,
+		built: map[*jsontree.Value]int{}, files: map[string]*document.Document{root.Path: root}, chains: map[string]*chain{},
+		inlineShelves: map[*jsontree.Value]shelf{}, folderShelves: map[string]shelf{},
+	}
+	p.Scope = b.chainOf(root.Dir).scope
+	p.Detached, p.Refusal = root.CheckDetached()
+	b.refuse(root.CheckSeal())
+	if b.sizes[b.unit(fileSite(root), options.Flow)] > MaxSteps {
+		b.refuse(fault.New(fault.Budget, "budget: the run would execute more than %d steps (MAX_STEPS_PER_RUN)", MaxSteps).
+			Try("split the work into several runs; steps of nested flows count each time they are used"))
+	}
+	if b.failure != nil {
+		return nil, b.failure
+	}
+	if p.Refusal != nil {
+		// Nothing will run, and the steps may be too many to list.
+		alone := *p.Root()
+		alone.Flow, alone.Fallback = nil, nil
+		p.Units = []*Unit{&alone}
+	}
+	return p, nil
+}
+
+// invalid keeps the first reason why no plan can be made.
+func (b *builder) invalid(err *fault.Error) {
+	for i, problem := range err.Problems {
+		if problem.File != b.root.Path {
+			err.Problems[i].Via = b.relative(problem.File)
+		}
+	}
+	b.failure = cmp.Or(b.failure, err)
+}
+
+// problem is invalid, for one value under s.
+func (b *builder) problem(s site, at *jsontree.Value, pointer, message, hint string) {
+	b.invalid(s.file.Invalid(at.Problem(s.pointer+pointer, message, hint)))
+}
+
+// refuse keeps the first reason why the run cannot begin.
+func (b *builder) refuse(err *fault.Error) { b.plan.Refusal = cmp.Or(b.plan.Refusal, err) }
+
+func (b *builder) relative(path string) string {
+	if relative, err := filepath.Rel(b.root.Dir, path); err == nil {
+		return relative
+	}
+	return path
+}
+
+// place is a pointer under s, with its file if that is not the one asked for.
+func (b *builder) place(s site, pointer string) string {
+	if s.file.Path == b.root.Path {
+		return s.pointer + pointer
+	}
+	return b.relative(s.file.Path) + ": " + s.pointer + pointer
+}
+
+func (b *builder) add(unit *Unit, size int) int {
+	b.plan.Units, b.sizes = append(b.plan.Units, unit), append(b.sizes, min(size, MaxSteps+1))
+	return len(b.sizes) - 1
+}
+
+// failing adds a unit that fails when its turn comes.
+func (b *builder) failing(name string, why *fault.Error) int {
+	return b.add(&Unit{Task: Task{Name: name}, Refusal: why}, 0)
+}
+
+// unit plans the document at s, once, and returns its position in the plan.
+func (b *builder) unit(s site, flowName string) int {
+	if known, ok := b.built[s.written]; ok {
+		return known
+	}
+	name := s.value.Get("meta", "name").Str()
+	if slices.Contains(b.open, s.written) || len(b.open) >= jsontree.MaxDepth {
+		return b.failing(name, fault.New(fault.Invalid, "cycle: %q contains itself, or is nested more than %d deep", name, jsontree.MaxDepth).
+			Try("follow its use and artifact members, and break the ring"))
+	}
+	b.open = append(b.open, s.written)
+	defer func() { b.open = b.open[:len(b.open)-1] }()
+
+	unit := &Unit{InputVersion: s.file.InputVersion, Dir: s.file.Dir, Template: document.Kind(s.value) == "template", Enclosed: s.enclosed()}
+	if unit.Template || unit.Enclosed {
+		unit.Source = s.value
+	}
+	if s.outer == nil {
+		unit.Inherited = b.enterFile(s.file)
+	}
+	b.checkRequirements(s)
+	b.checkTier(s)
+	b.readTask(s, unit)
+	size := 0
+	if flowValue, flowName := b.chooseFlow(s, flowName); flowValue != nil {
+		unit.Engine, unit.Flow = "jos", b.flow(s, flowName, flowValue)
+		for _, step := range unit.Flow.Steps {
+			size += 1 + b.sizes[step.Unit]
+		}
+	}
+	b.checkEngine(s, unit)
+	if reference := s.value.Get("execution", "on_error", "use"); reference != nil {
+		unit.Fallback = new(b.reference(s, reference.Text, nil))
+		size += 1 + b.sizes[*unit.Fallback]
+	}
+	b.built[s.written] = b.add(unit, size)
+	return b.built[s.written]
+}
+
+func (b *builder) readTask(s site, unit *Unit) {
+	var refusal *fault.Error
+	unit.Task, refusal = ReadTask(s.value, unit.Dir, s.file.Restricts())
+	if s.file.Folder && s.value == s.file.Root {
+		unit.Artifact = s.file.Artifact
+	}
+	switch {
+	case refusal == nil:
+	case len(refusal.Problems) == 0:
+		b.refuse(refusal)
+	case refusal.Problems[0].File != "":
+		b.invalid(refusal)
+	default:
+		refusal.Problems[0].Pointer = s.pointer + refusal.Problems[0].Pointer
+		b.invalid(s.file.Invalid(refusal.Problems...))
+	}
+}
+
+// enterFile checks a file that the run will read, and returns what it inherits.
+func (b *builder) enterFile(file *document.Document) Policy {
+	b.plan.Sources[file.Path] = document.Artifact(file.Root)
+	_, broken := file.CheckDetached()
+	b.refuse(broken)
+	above := b.chainOf(file.Dir)
+	for _, manifest := range above.manifests {
+		b.checkTier(fileSite(manifest))
+	}
+	return above.policy
+}
+
+func (b *builder) checkTier(s site) {
+	at := b.place(s, "/security/tier")
+	switch s.value.Get("security", "tier").Str() {
+	case "sandbox":
+		b.refuse(fault.New(fault.Unexecutable, "%s: sandbox not available (SPEC-2.0 §6.5)", at).
+			Try(`jos cannot confine a step, and will not run one unconfined that asks for it; "tier": "standard" runs it with your own rights`))
+	case "privileged":
+		b.refuse(fault.New(fault.Unexecutable, "%s: signature verification not available (SPEC-2.0 §5.3)", at))
+	}
+}
+
+func (b *builder) checkEngine(s site, unit *Unit) {
+	switch kind := document.Kind(s.value); {
+	case kind == "service" || kind == "persona" || kind == "crystal" || kind == "engine":
+		b.refuse(fault.New(fault.Unexecutable, "kind '%s' is not executable in this kernel", kind).Try("jos runs atoms, flows, templates and folders"))
+	case unit.Flow != nil:
+	case unit.Engine != "" && unit.Engine != "shell" && unit.Engine != "jos":
+		b.refuse(fault.New(fault.Unexecutable, "engine '%s' is not available in this kernel (shell and jos only)", unit.Engine).
+			Try("%s asks for it; give it a command to run instead", unit.Name))
+	case unit.Argv == nil && unit.Line == "":
+		b.refuse(fault.New(fault.Unexecutable, "no engine input: execution.run is absent").
+			Try(`%s says what it intends and not how: give it a command, such as "run": ["make", "test"]`, unit.Name))
+	default:
+		unit.Engine = "shell"
+	}
+}
+
+// definition plans one step definition of the document at owner.
+func (b *builder) definition(owner site, name string, written *jsontree.Value) int {
+	s := owner.definition(name, written)
+	switch kind := written.Get("type").Str(); {
+	case written.Has("use"):
+		return b.reference(owner, written.Get("use").Text, &s)
+	case kind == "http":
+		b.refuse(fault.New(fault.Unexecutable, "%s: steps of type http are not available in this kernel", b.place(s, "/type")).
+			Try(`jos opens no connection itself: use a command such as ["curl", "-fsS", URL]`))
+		return b.failing(name, b.plan.Refusal)
+	case kind == "jos":
+		return b.otherFile(s, name, written.Get("artifact").Str())
+	}
+	if broken := s.checkSeal(); broken != nil {
+		return b.failing(name, broken)
+	}
+	return b.unit(s, "")
+}
+
+// reference plans what a `use` names. at is the definition that holds it, if any.
+func (b *builder) reference(from site, reference string, at *site) int {
+	target, unresolved := b.use(from, reference)
+	if unresolved != nil {
+		return b.failing(reference, unresolved)
+	}
+	return b.wired(target, at)
+}
+
+func (b *builder) otherFile(at site, name, artifact string) int {
+	path := artifact
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(at.file.Dir, artifact)
+	}
+	if artifact == "" || !exists(path) {
+		missing := fault.New(fault.Unexecutable, "%s: no document at %q", b.place(at, "/artifact"), artifact).Try("give a path from the folder of the document that names it")
+		if strings.Contains(artifact, "{{") {
+			missing.Try("which file a step runs is settled before slots have values: name the file itself")
+		}
+		return b.failing(name, missing)
+	}
+	file := b.load(path)
+	if file == nil {
+		return b.failing(name, b.failure)
+	}
+	if broken := file.CheckSeal(); broken != nil {
+		return b.failing(name, broken)
+	}
+	return b.wired(fileSite(file), &at)
+}
+
+// wired plans target as the definition at changes it.
+func (b *builder) wired(target site, at *site) int {
+	if at == nil {
+		return b.unit(target, "")
+	}
+	b.checkRequirements(*at)
+	b.checkTier(*at)
+	for _, fixed := range [][]string{{"intention", "objective"}, {"execution", "engine"}} {
+		own := target.value.Get(fixed...).Str()
+		if own == "" && fixed[1] == "engine" && target.value.Has("execution", "run") {
+			own = "shell"
+		}
+		if changed := at.value.Get(fixed...); changed != nil && changed.Text != own && changed.Text != "jos" {
+			b.problem(*at, changed, jsontree.Pointer("", fixed...), "a use reference may not change "+strings.Join(fixed, "."),
+				"a reference may only tighten guardrails and replace success_criteria")
+		}
+	}
+	return b.unit(target.overriddenBy(at.value), "")
+}

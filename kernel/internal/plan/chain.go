@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+)
+
+// chain is the manifests above a folder, outermost first, and what they add up to.
+type chain struct {
+	manifests []*document.Document
+	policy    Policy
+	// tools is the tool_policy.allowed that all of them share; nil if none lists any.
+	tools []string
+	scope string
+}
+
+// chainOf climbs from dir to the root of the file system, and puts the user's
+// own manifest above that.
+func (b *builder) chainOf(dir string) *chain {
+	if known := b.chains[dir]; known != nil {
+		return known
+	}
+	var c *chain
+	if parent := filepath.Dir(dir); parent != dir {
+		c = b.chainOf(parent)
+	} else {
+		c = &chain{}
+		if path := b.options.UserManifest; path != "" && exists(path) {
+			manifest, invalid := document.LoadFile(path)
+			c = b.extend(c, manifest, invalid)
+		}
+	}
+	if path := document.ManifestPath(dir); path != b.options.UserManifest && exists(path) {
+		manifest, invalid := document.LoadManifest(dir)
+		c = b.extend(c, manifest, invalid)
+		c.scope = dir
+	}
+	b.chains[dir] = c
+	return c
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func (b *builder) extend(parent *chain, manifest *document.Document, invalid *fault.Error) *chain {
+	child := *parent
+	if invalid != nil {
+		b.invalid(invalid)
+		return &child
+	}
+	b.plan.Sources[manifest.Path] = manifest.Artifact
+	own := readPolicy(manifest.Root, manifest.Restricts())
+	if problems := parent.widenedBy(manifest.Root, own); len(problems) > 0 {
+		b.invalid(manifest.Invalid(problems...))
+	}
+	child.manifests = append(slices.Clip(parent.manifests), manifest)
+	child.policy = parent.policy.Tighten(own)
+	if tools := manifest.Root.Get("tool_policy", "allowed").Strings(); tools != nil {
+		child.tools = tools
+	}
+	return &child
+}
+
+// widenedBy lists what a manifest allows and the folders above it do not.
+func (c *chain) widenedBy(manifest *jsontree.Value, own Policy) []fault.Problem {
+	const hint = "a folder can only tighten what the folders above it allow"
+	var problems []fault.Problem
+	above := c.policy.Limits.Each()
+	for i, limit := range own.Limits.Each() {
+		if mine, theirs := *limit.Value, *above[i].Value; mine != nil && theirs != nil && *mine > *theirs {
+			problems = append(problems, manifest.Get("guardrails", "limit", limit.Name).
+				Problem("/guardrails/limit/"+limit.Name, fmt.Sprintf("%v exceeds the parent's %v", *mine, *theirs), hint))
+		}
+	}
+	for i, grant := range own.Permissions {
+		if c.policy.Permissions != nil && !c.policy.Permissions.Cover(grant) {
+			problems = append(problems, manifest.Get("security", "permissions").Items[i].
+				Problem("/security/permissions", fmt.Sprintf("%q is not granted by the parent", grant), hint))
+		}
+	}
+	for _, tool := range manifest.Get("tool_policy", "allowed").List() {
+		if c.tools != nil && !slices.Contains(c.tools, tool.Text) {
+			problems = append(problems, tool.Problem("/tool_policy/allowed", fmt.Sprintf("%q is not allowed by the parent", tool.Text), hint))
+		}
+	}
+	return problems
+}
