@@ -1,0 +1,90 @@
+package kernel
+
+import (
+	"cmp"
+	"path/filepath"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+	"github.com/jos-workstation/jos/kernel/internal/scheduler"
+)
+
+// Limits are the ceilings of a step or flow. A nil one does not apply.
+type Limits = capability.Limits
+
+// Rehearsal is the result of a dry run.
+type Rehearsal struct {
+	Result
+	DryRun bool `json:"dry_run"`
+	// Plan is nil when the run would be refused before its first step.
+	Plan *PlannedStep `json:"plan"`
+}
+
+// PlannedStep is a step as it would run.
+type PlannedStep struct {
+	Step     string   `json:"step"`
+	Artifact string   `json:"artifact,omitempty"`
+	Engine   string   `json:"engine,omitempty"`
+	Command  string   `json:"command,omitempty"`
+	Cwd      string   `json:"cwd,omitempty"`
+	Env      []string `json:"env,omitempty"`
+	Limits   Limits   `json:"limits"`
+	Needs    []string `json:"needs,omitempty"`
+	// Gate is "human", or the condition of the automatic gate after the step.
+	Gate string `json:"gate,omitempty"`
+	// Refusal is why the step would not start.
+	Refusal *Error         `json:"refusal,omitzero"`
+	Steps   []*PlannedStep `json:"steps,omitempty"`
+}
+
+// DryRun checks all that can be checked before a run, with the gates to be
+// approved in advance. It starts nothing and writes nothing.
+func (p *Plan) DryRun(approve []string) Rehearsal {
+	rehearsal := Rehearsal{DryRun: true, Result: Result{
+		OK: true, Artifact: &p.plan.Artifact, InputVersion: p.plan.Root().InputVersion, IntegrityRef: p.plan.Detached,
+	}}
+	refusal := p.plan.Refusal
+	if err := scheduler.CheckApprovals(p.plan, approve); err != nil {
+		refusal = AsError(err)
+	}
+	if refusal == nil {
+		steps := scheduler.Rehearse(record.Preview(p.plan), time.Now())
+		planned := make([]*PlannedStep, len(steps))
+		for i, step := range steps {
+			planned[i] = plannedStep(step)
+			if parent := step.Step.Parent; parent != nil {
+				planned[parent.Index].Steps = append(planned[parent.Index].Steps, planned[i])
+			}
+		}
+		if refusal = firstRefusal(steps, false); steps[0].Refusal == nil {
+			rehearsal.Plan, rehearsal.Artifact = planned[0], &planned[0].Artifact
+		}
+		if flow := p.plan.Root().Flow; flow != nil {
+			rehearsal.Flow = flow.Name
+		}
+	}
+	if refusal != nil {
+		rehearsal.refuse(refusal)
+	}
+	return rehearsal
+}
+
+func plannedStep(r scheduler.Rehearsal) *PlannedStep {
+	step := &PlannedStep{Step: r.Step.Path, Limits: r.Limits, Needs: r.Step.Entry.Needs, Refusal: r.Refusal}
+	if gate := r.Step.Entry.Gate; gate != nil {
+		step.Gate = gate.Expr
+		if gate.Human {
+			step.Gate = "human"
+		}
+	}
+	if r.Bound == nil {
+		return step
+	}
+	step.Artifact, step.Engine = r.Bound.Artifact, r.Bound.Engine
+	if r.Step.Unit.Flow == nil {
+		step.Command, step.Env = r.Bound.Command(), r.Bound.Variables()
+		step.Cwd = filepath.Join(r.Step.Unit.Dir, cmp.Or(r.Bound.Cwd, "."))
+	}
+	return step
+}

@@ -1,0 +1,62 @@
+package kernel
+
+import (
+	"time"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+)
+
+// Gate is a human gate that waits for its answer.
+type Gate struct {
+	Question
+	// Index is the gated step's place in [State.Steps].
+	Index int
+	Asked time.Time
+}
+
+// Upcoming is a command that an answer would lead to.
+type Upcoming struct {
+	Step    string `json:"step"`
+	Command string `json:"command"`
+}
+
+// Gates lists the gates at which the run waits, in plan order. A run that was
+// resumed or given up waits at none.
+func (r *Run) Gates() []Gate {
+	if status := r.Summary().Status; status == Resumed || status == Cancelled {
+		return nil
+	}
+	var gates []Gate
+	for _, step := range r.record.State.Gates() {
+		id, digest := r.record.Gate(step)
+		asked, _ := time.Parse(time.RFC3339, step.Receipt().TS) // the kernel wrote it
+		gates = append(gates, Gate{Question{ID: id, Digest: digest, Dir: r.record.Dir, Step: step.Path}, step.Index, asked})
+	}
+	return gates
+}
+
+// Outlook lists, in plan order, the commands that would run if the gate got
+// this answer and all went well, up to the next human gates.
+func (r *Run) Outlook(gate Gate, approved bool) []Upcoming {
+	_, freed := r.record.State.Forecast(map[int]bool{gate.Index: approved})
+	return r.upcoming(freed)
+}
+
+// Unblocked lists the commands that a resumed run would come to with no answer at all.
+func (r *Run) Unblocked() []Upcoming {
+	regardless, _ := r.record.State.Forecast(nil)
+	return r.upcoming(regardless)
+}
+
+func (r *Run) upcoming(steps []*progress.Step) []Upcoming {
+	binder := binding.Ahead(r.record)
+	all := make([]Upcoming, len(steps))
+	for i, step := range steps {
+		all[i] = Upcoming{step.Path, step.Unit.Command()}
+		if bound, _ := binder.Bind(step); bound != nil { // one that cannot be bound is shown as written
+			all[i].Command = bound.Command()
+		}
+	}
+	return all
+}

@@ -1,0 +1,203 @@
+// Package binding gives a step its values: its input from the steps before it,
+// a template's slots, and the policy of all that contains it.
+package binding
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+	"github.com/jos-workstation/jos/kernel/internal/plan"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+	"github.com/jos-workstation/jos/kernel/internal/slots"
+)
+
+// Bound is a step ready to run.
+type Bound struct {
+	plan.Task
+	// Effective is the step's own policy, tightened by its folders and flows.
+	Effective plan.Policy
+	// Own is the part of that which starts counting at this step.
+	Own plan.Policy
+	// Script is Line as /bin/sh gets it, with the values of slots kept as text.
+	Script string
+	// Guessed is set when a value comes from a step that has not run yet.
+	Guessed bool
+
+	slots slots.Lookup
+}
+
+// Binder binds the steps of one run. It is for one goroutine.
+type Binder struct {
+	run *record.Run
+	// ahead lets a step be bound before those that it reads have run.
+	ahead bool
+	flows map[*progress.Step]*Bound
+	// guessed and failed gather what lookups ran into.
+	guessed bool
+	failed  error
+}
+
+// New binds steps as their turn comes.
+func New(run *record.Run) *Binder { return &Binder{run: run, flows: map[*progress.Step]*Bound{}} }
+
+// Ahead binds steps for show: an output that is not there yet stays a {{ slot }}.
+func Ahead(run *record.Run) *Binder {
+	b := New(run)
+	b.ahead = true
+	return b
+}
+
+// Forget drops what is known of a flow that starts over.
+func (b *Binder) Forget(flow *progress.Step) {
+	for step := range b.flows {
+		if step.Under(flow) {
+			delete(b.flows, step)
+		}
+	}
+}
+
+// Bind fills in a step, or says why it cannot run.
+func (b *Binder) Bind(step *progress.Step) (*Bound, *fault.Error) {
+	if known := b.flows[step]; known != nil {
+		return known, nil
+	}
+	unit := step.Unit
+	if unit.Refusal != nil {
+		return nil, unit.Refusal
+	}
+	parent := &Bound{}
+	if step.Parent != nil {
+		var err *fault.Error
+		if parent, err = b.Bind(step.Parent); err != nil {
+			return nil, err
+		}
+	}
+	bound := &Bound{Task: unit.Task, Script: unit.Line, Guessed: parent.Guessed}
+	if unit.Enclosed {
+		bound.slots = parent.slots
+	}
+	if unit.Source != nil {
+		if err := b.instantiate(step, bound); err != nil {
+			return nil, err
+		}
+	}
+	bound.Own = unit.Inherited.Tighten(bound.Policy)
+	bound.Effective = parent.Effective.Tighten(bound.Own)
+	if unit.Flow != nil {
+		b.flows[step] = bound
+	}
+	return bound, nil
+}
+
+// Input is what a step gets: its `with`, or else the output of the step that
+// it follows, or else its flow's input. It is nil when there is none.
+func (b *Binder) Input(step *progress.Step) (*jsontree.Value, *fault.Error) {
+	b.failed = nil
+	var input *jsontree.Value
+	var missing []string
+	switch {
+	case step.Parent == nil:
+		return b.run.State.Plan.Input, nil
+	case step.Parent.Fallback == step:
+		return b.Input(step.Parent)
+	case step.Entry.With != nil && !step.Unit.Template:
+		input, missing = b.with(step)
+	default:
+		input = b.last(step)
+	}
+	return input, b.trouble(missing)
+}
+
+func (b *Binder) trouble(missing []string) *fault.Error {
+	switch {
+	case b.failed != nil:
+		return fault.From(b.failed)
+	case len(missing) == 0:
+		return nil
+	}
+	err := fault.New(fault.Invalid, "with: unresolved slots").
+		Try("{{ %s }} has no value: a name must be input, last, or the `as` of an earlier step that passed", missing[0])
+	for _, name := range missing {
+		err.Problems = append(err.Problems, fault.Problem{Pointer: "/with", Message: "unresolved slot {{ " + name + " }}", Hint: err.Hint})
+	}
+	return err
+}
+
+// with fills a step's `with` from the slots of the template around it and the
+// context of its flow, in one pass.
+func (b *Binder) with(step *progress.Step) (filled *jsontree.Value, missing []string) {
+	flow, _ := b.Bind(step.Parent) // the flow was bound before its step's turn came
+	filler := slots.Filler{Lookup: func(name string) *jsontree.Value {
+		if flow != nil && flow.slots != nil && flow.slots(name) != nil {
+			return flow.slots(name)
+		}
+		return b.context(step, name)
+	}}
+	filled = filler.Value(step.Entry.With, true)
+	if b.guessed {
+		return filled, nil
+	}
+	return filled, filler.Missing
+}
+
+func (b *Binder) context(step *progress.Step, name string) *jsontree.Value {
+	if position, ok := step.Entry.Reads[name]; ok {
+		source := step.Parent.Children[position]
+		if source.Settled() && source.Status(true) != progress.OK {
+			return nil
+		}
+		return b.output(source, name)
+	}
+	switch name {
+	case "input":
+		return b.flowInput(step.Parent)
+	case "last":
+		return b.last(step)
+	case "run":
+		return jsontree.NewObject().With(jsontree.NewText(b.run.ID), "id")
+	}
+	return nil
+}
+
+func (b *Binder) flowInput(flow *progress.Step) *jsontree.Value {
+	earlier := b.failed
+	input, err := b.Input(flow)
+	if b.failed = earlier; err != nil {
+		b.failed = err
+	}
+	return input
+}
+
+// last is the output of the step followed, or of the last of the needs in plan
+// order: never of whichever ended last.
+func (b *Binder) last(step *progress.Step) *jsontree.Value {
+	for i := step.Position - 1; i >= 0; i-- {
+		before := step.Parent.Children[i]
+		if step.Entry.Follows(before.Entry) && (before.Receipt() != nil || !before.Settled()) {
+			return b.output(before, "last")
+		}
+	}
+	return b.flowInput(step.Parent)
+}
+
+func (b *Binder) output(source *progress.Step, name string) *jsontree.Value {
+	if b.ahead && !source.Settled() && !source.Gated() {
+		b.guessed = true
+		return jsontree.NewText("{{ " + name + " }}")
+	}
+	text, err := b.run.ReadOutput(source.Receipt().Output, record.Stdout)
+	b.failed = cmp.Or(b.failed, err)
+	return jsontree.NewText(strings.TrimSuffix(text, "\n"))
+}
+
+// Fill fills the slots of the template that a step is part of, in other text.
+func (b *Bound) Fill(text string) string {
+	if b.slots == nil {
+		return text
+	}
+	filler := slots.Filler{Lookup: b.slots}
+	return filler.Text(text)
+}

@@ -1,0 +1,118 @@
+package record
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/renameio/v2"
+
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/ledger"
+)
+
+const (
+	nextName   = "next"
+	cancelName = "cancel"
+)
+
+// Next is what became of a run that had stopped: the run that took it over, or
+// who gave it up. It is the file `next`, written once.
+type Next struct {
+	Run         string `json:"run,omitempty"`
+	CancelledBy string `json:"cancelled_by,omitempty"`
+}
+
+func readNext(dir string) Next {
+	var next Next
+	source, err := os.ReadFile(filepath.Join(dir, nextName))
+	if err != nil {
+		return Next{}
+	}
+	if json.Unmarshal(source, &next) != nil {
+		return Next{Run: "a run that " + nextName + " no longer names"}
+	}
+	// A resumer that died between its claim and its first entry ran nothing.
+	successor := filepath.Join(filepath.Dir(dir), filepath.Base(next.Run))
+	if info, err := os.Stat(filepath.Join(successor, ledger.FileName)); next.Run != "" && err == nil && info.Size() == 0 {
+		return Next{}
+	}
+	return next
+}
+
+// Claim is the sole right to decide what becomes of a stopped run.
+type Claim struct{ dir *os.File }
+
+// ErrTaken is inside the error for a run that is alive or already taken over.
+var ErrTaken = errors.New("the run is taken")
+
+// Claim waits for any other claimant, and fails if the run is alive or was
+// taken over. The caller must Release it.
+func (r *Run) Claim() (*Claim, error) {
+	dir, err := os.Open(r.Dir)
+	if err != nil {
+		return nil, notFound(r.Dir)
+	}
+	claim := &Claim{dir}
+	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
+		err = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX)
+	}
+	if err == nil {
+		_, err = r.Refresh(nil)
+	}
+	switch {
+	case err != nil:
+	case r.Alive:
+		err = errors.Join(fault.New(fault.NotDone, "%s is still running", r.ID).Try("`jos watch %s` follows it", r.ID), ErrTaken)
+	case r.Next.Run != "":
+		err = errors.Join(fault.New(fault.NotDone, "%s was already resumed, as %s", r.ID, r.Next.Run).Try("`jos watch %s` shows how that went", r.Next.Run), ErrTaken)
+	case r.Next.CancelledBy != "":
+		err = errors.Join(fault.New(fault.NotDone, "%s was cancelled by %s", r.ID, r.Next.CancelledBy).Try("run the document again"), ErrTaken)
+	}
+	if err != nil {
+		claim.Release()
+		return nil, err
+	}
+	return claim, nil
+}
+
+// Settle records, durably, what became of the run.
+func (c *Claim) Settle(next Next) error {
+	source, err := json.Marshal(next)
+	if err == nil {
+		err = renameio.WriteFile(filepath.Join(c.dir.Name(), nextName), append(source, '\n'), 0o600, renameio.WithTempDir(c.dir.Name()))
+	}
+	if err == nil {
+		err = c.dir.Sync()
+	}
+	if err != nil {
+		return Unwritable(c.dir.Name(), err)
+	}
+	return nil
+}
+
+// Release lets the next claimant in.
+func (c *Claim) Release() { _ = c.dir.Close() }
+
+// RequestCancel asks the process that holds a run to cancel it. A file, unlike
+// a signal, reaches one run of the several that a process may hold. It is a
+// link to the name of the seat, which appears whole and needs no disk block.
+func RequestCancel(dir, by string) error {
+	err := os.Symlink(by, filepath.Join(dir, cancelName))
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return Unwritable(dir, err)
+	}
+	return nil
+}
+
+// TakeCancelRequest returns who asked for the run to be cancelled, or "".
+func (r *Recorder) TakeCancelRequest() string {
+	by, err := os.Readlink(r.path(cancelName))
+	if err == nil {
+		_ = os.Remove(r.path(cancelName)) // it has served; left there it does no harm
+	}
+	return by
+}

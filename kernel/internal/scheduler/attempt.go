@@ -1,0 +1,168 @@
+package scheduler
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/kernel/internal/criteria"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+	"github.com/jos-workstation/jos/kernel/internal/supervisor"
+)
+
+// launch is an attempt that is recorded as started. It runs on a goroutine of
+// its own, and so touches nothing of the run's state.
+type launch struct {
+	step    *progress.Step
+	bound   *binding.Bound
+	granted *capability.Capability
+	job     supervisor.Job
+	receipt *progress.Receipt
+	record  *record.Run
+	clock   func() time.Time
+}
+
+// attempt is a launch that has ended. err is set when its output could not be stored or read.
+type attempt struct {
+	launch
+	outcome supervisor.Outcome
+	err     error
+}
+
+func (l launch) run() attempt {
+	r := l.receipt
+	stdout, stderr := l.record.NewSink(r.Node, r.Attempt, record.Stdout), l.record.NewSink(r.Node, r.Attempt, record.Stderr)
+	l.job.Stdout, l.job.Stderr = stdout, stderr
+	began := l.clock()
+	outcome, runErr := supervisor.Run(l.granted, l.job)
+	r.DurationMS = l.clock().Sub(began).Milliseconds()
+	output, closeErr := record.CloseSinks(stdout, stderr)
+	if err := errors.Join(runErr, closeErr); err != nil {
+		return attempt{l, outcome, record.Unwritable(l.record.Dir, err)}
+	}
+	r.Output, r.Exit, r.Timeout, r.Truncated = output, outcome.Exit, outcome.Timeout, outcome.Truncated
+	r.Signal, r.SpawnError = unix.SignalName(outcome.Signal), unix.ErrnoName(outcome.SpawnError)
+	err := judge(l.record, r, l.bound.Criteria, l.job.Dir)
+	switch {
+	case outcome.Timeout:
+		r.Code = fault.Timeout
+	case outcome.Signal != 0:
+		r.Code = fault.Killed
+	case !r.OK || outcome.SpawnError != 0:
+		r.Code = fault.NotDone
+	}
+	r.OK = r.Code == fault.Done
+	return attempt{l, outcome, err}
+}
+
+func judge(run *record.Run, r *progress.Receipt, all []criteria.Criterion, dir string) (err error) {
+	r.Criteria, r.OK, err = criteria.Judge(all, criteria.Evidence{
+		Exit: r.Exit, StdoutHash: r.OutputHash, StderrBytes: r.StderrBytes, Dir: dir,
+		Stdout: func() (string, error) { return run.ReadOutput(r.Output, record.Stdout) },
+	})
+	return err
+}
+
+func (e *Execution) finish(a attempt) {
+	delete(e.running, a.step)
+	if e.fail(a.err); e.failed != nil {
+		return
+	}
+	r := a.receipt
+	switch {
+	case e.state.Cancelled != nil:
+		// Whatever it exited with, a step that was told to stop has not done its work.
+		r.OK, r.Code, r.Reason = false, fault.Cancelled, "cancelled by "+e.state.Cancelled.By
+	case !r.OK:
+		r.Reason, r.Hint = e.explain(a)
+		if r.Timeout || r.Truncated {
+			e.recorder.Append("kill", progress.Kill{Reason: r.Reason, Step: r.Step, DurationMS: r.DurationMS, OutputBytes: r.OutputBytes + r.StderrBytes})
+		}
+	}
+	e.conclude(a.step, a.bound, r)
+}
+
+// explain says why an attempt failed and, where a default is to blame, how to change it.
+func (e *Execution) explain(a attempt) (reason, hint string) {
+	r, limits, declared := a.receipt, a.granted.Budget, a.bound.Effective.Limits
+	switch {
+	case r.Timeout:
+		reason = fmt.Sprintf("time limit: killed after %v s", *limits.Seconds)
+		left, flow := e.timeLeft(a.step)
+		switch own := a.bound.Own.Limits.Seconds; {
+		case declared.Seconds == nil:
+			return reason, "that is the default for a step: set guardrails.limit.seconds, or step_seconds in config.toml"
+		case left != nil && (own == nil || *own > *limits.Seconds):
+			return reason, fmt.Sprintf("that was all the time left to the flow %s: raise its guardrails.limit.seconds", flow.Path)
+		}
+		return reason, "raise guardrails.limit.seconds, in the step or in the .jos/manifest.jos that sets it"
+	case r.Truncated:
+		reason = fmt.Sprintf("output limit: killed after %d bytes on one stream", limits.Bytes())
+		if declared.OutputBytes == nil {
+			return reason, "that is the default: set guardrails.limit.output_bytes, or send the output to a file"
+		}
+		return reason, "raise guardrails.limit.output_bytes, in the step and in the flows and folders around it"
+	case r.SpawnError != "":
+		return spawnTrouble(a)
+	case r.Signal != "":
+		return "killed by " + r.Signal, "the signal did not come from jos"
+	}
+	if reason = shortfall(r.Criteria); reason == "" {
+		reason = fmt.Sprintf("exit %d", *r.Exit)
+	}
+	return reason, e.environmentHint(a)
+}
+
+// shortfall names the first criterion that failed, if any did.
+func shortfall(verdicts []criteria.Verdict) string {
+	for _, verdict := range verdicts {
+		switch {
+		case verdict.Failed() && verdict.Check == "exit":
+			return verdict.Detail
+		case verdict.Failed():
+			return "not met: " + verdict.Want
+		}
+	}
+	return ""
+}
+
+func spawnTrouble(a attempt) (reason, hint string) {
+	program := "/bin/sh"
+	if a.job.Script == "" {
+		program = a.job.Argv[0]
+	}
+	switch a.outcome.SpawnError {
+	case syscall.ENOENT:
+		hint = "install it or give its path from " + a.job.Dir + `; for a whole command line, write one string and "shell": true`
+	case syscall.EACCES:
+		hint = "make it executable with chmod +x"
+	case syscall.ENOEXEC:
+		hint = "a script needs a first line such as #!/bin/sh"
+	case syscall.E2BIG:
+		hint = "pass long data on stdin or in a file"
+	}
+	return fmt.Sprintf("cannot start %.100q: %v", program, a.outcome.SpawnError), hint
+}
+
+func (e *Execution) environmentHint(a attempt) string {
+	const enough = 64 << 10
+	text := a.bound.EngineInput()
+	if a.receipt.StderrBytes <= enough {
+		stderr, _ := e.recorder.ReadOutput(a.receipt.Output, record.Stderr) // only a hint rests on it
+		text += " " + stderr
+	}
+	switch name, mentioned := e.env.withheld(variables(e.state.Plan, a.bound.Task), text); {
+	case mentioned:
+		return fmt.Sprintf("%s was withheld from the step: list it in the step's execution.env, beside PATH", name)
+	case name != "" && *a.receipt.Exit != 0:
+		return "HOME was withheld from the step, as is all that its execution.env does not list; add it there if the program needs it"
+	}
+	return ""
+}

@@ -1,0 +1,136 @@
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/gateexpr"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+)
+
+// conclude decides what follows a receipt, writes that into it, and records it.
+// Readers thus never decide again, and cannot come to another view.
+func (e *Execution) conclude(step *progress.Step, bound *binding.Bound, r *progress.Receipt) {
+	gate := step.Entry.Gate
+	// retriesLeft takes fallback as the number allowed where no limit says.
+	retriesLeft := func(fallback float64) bool {
+		used := slices.DeleteFunc(slices.Clone(step.Receipts), func(r *progress.Receipt) bool { return r.Then != progress.ThenRetry })
+		return !r.Refused() && float64(len(used)) < *cmp.Or(bound.Effective.Limits.Retries, &fallback)
+	}
+	switch {
+	case r.Code == fault.Cancelled:
+	case !r.OK && !step.Recovered() && (bound.OnError == "retry" && retriesLeft(1) || step.Unit.Flow == nil && retriesLeft(0)):
+		r.Then = progress.ThenRetry
+	case !r.OK && step.Fallback != nil && !step.Recovered() && (!r.Refused() || e.grants[step] != nil):
+		r.Then = progress.ThenFallback
+	case gate != nil && gate.Expr != "":
+		flow, _ := e.binder.Bind(step.Parent) // it was bound before its step ran
+		condition := flow.Fill(gate.Expr)
+		holds := !r.Refused() && gateexpr.Holds(condition, gateexpr.Facts{Exit: r.Exit, OK: r.OK, DurationMS: r.DurationMS})
+		r.Gate = &progress.GateCheck{Expr: condition, Pass: holds}
+		if !holds && gate.OnFail == "retry" && retriesLeft(1) {
+			r.Then = progress.ThenRetry
+		}
+	}
+	if r.Then == progress.ThenRetry {
+		e.forget(step)
+	}
+	e.recorder.AppendReceipt(r)
+}
+
+// forget drops the values and grants of what is under a step that starts over.
+func (e *Execution) forget(step *progress.Step) {
+	e.binder.Forget(step)
+	for granted := range e.grants {
+		if granted.Under(step) && granted.Parent != nil {
+			delete(e.grants, granted)
+		}
+	}
+}
+
+// close sums up a flow whose steps have settled, or a step whose fallback has.
+func (e *Execution) close(step *progress.Step) {
+	bound, granted, ok := e.grant(step)
+	if !ok {
+		return
+	}
+	r := e.newReceipt(step, bound, granted)
+	parts, failure := step.Children, step.Failure()
+	if step.Recovered() {
+		parts, failure, r.Flow = []*progress.Step{step.Fallback}, nil, "on_error"
+		if step.Fallback.Status(true) == progress.Failed {
+			failure = step.Fallback
+		}
+	}
+	e.sumUp(step, parts, r)
+	r.Exit, r.OK = new(fault.Done), true
+	if failure != nil {
+		blame(r, failure)
+	}
+	if !step.Recovered() {
+		seen := *r
+		seen.OutputHash = cmp.Or(r.OutputHash, ids.EmptyHash)
+		e.fail(judge(e.recorder.Run, &seen, bound.Criteria, step.Unit.Dir))
+		if r.Criteria = seen.Criteria; r.OK && !seen.OK {
+			r.OK, r.Code, r.Reason = false, fault.NotDone, shortfall(r.Criteria)
+		}
+	}
+	e.conclude(step, bound, r)
+}
+
+// sumUp gives a flow's receipt its time, its steps' receipts and its output:
+// that of the step it names, or else of the last in plan order that ran.
+func (e *Execution) sumUp(step *progress.Step, parts []*progress.Step, r *progress.Receipt) {
+	r.DurationMS = step.Busy(e.options.Clock()).Milliseconds()
+	for _, part := range parts {
+		for _, receipt := range part.Receipts {
+			r.Steps = append(r.Steps, receipt.Hash)
+		}
+		named := step.Recovered() || step.Unit.Flow == nil || step.Unit.Flow.Outputs == "" || step.Unit.Flow.Outputs == part.Entry.Name
+		if last := part.Receipt(); last != nil && last.OutputHash != "" && named {
+			r.Output = last.Output
+		}
+	}
+}
+
+// blame gives a flow the code of the step that failed, and its reason where
+// that is a refusal or a gate's.
+func blame(r *progress.Receipt, failure *progress.Step) {
+	cause := failure.Receipt()
+	r.OK, r.Code, r.Hint = false, cmp.Or(cause.Code, fault.NotDone), cause.Hint
+	r.Exit, r.Reason = &r.Code, fmt.Sprintf("step %q did not pass", failure.Path)
+	switch {
+	case cause.Refused():
+		r.Reason, r.Unexecutable, r.Errors = cause.Reason, cause.Unexecutable, cause.Errors
+	case failure.Reason != "" && cause.OK:
+		r.Reason = fmt.Sprintf("%s, after step %q", failure.Reason, failure.Path)
+	case cause.Flow != "" && cause.Reason != "":
+		r.Reason = cause.Reason
+	}
+}
+
+// closeUnfinished gives a flow its receipt when the run is cancelled or parks.
+func (e *Execution) closeUnfinished(flow *progress.Step) {
+	granted := cmp.Or(e.grants[flow], e.grants[e.state.Root()])
+	bound, _ := e.binder.Bind(flow)
+	r := e.newReceipt(flow, cmp.Or(bound, &binding.Bound{Task: flow.Unit.Task}), granted)
+	if flow.Unit.Flow == nil && flow.Fallback != nil && len(flow.Receipts) > 0 {
+		r.Flow = "on_error"
+	}
+	e.sumUp(flow, flow.Children, r)
+	if kill := e.state.Cancelled; kill != nil {
+		r.Code, r.Reason = fault.Cancelled, "cancelled by "+kill.By
+		e.recorder.AppendReceipt(r)
+		return
+	}
+	gates := e.state.Gates()
+	gated := gates[max(0, slices.IndexFunc(gates, func(step *progress.Step) bool { return step.Under(flow) }))]
+	id, _ := e.recorder.Gate(gated)
+	r.Code, r.Reason = fault.NotDone, fmt.Sprintf("gate human: waiting for an approval of %q", gated.Path)
+	r.Waiting, r.Hint = &progress.Waiting{Step: gated.Path, Gate: "human", ID: id}, fmt.Sprintf("jos approve %s, or jos reject %s --reason TEXT", id, id)
+	e.recorder.AppendReceipt(r)
+}

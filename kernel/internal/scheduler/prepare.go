@@ -1,0 +1,142 @@
+package scheduler
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/supervisor"
+)
+
+// The bodies of entries that record something and move nothing.
+type (
+	derivation struct {
+		Capability string            `json:"cap"`
+		From       string            `json:"from"`
+		Step       string            `json:"step"`
+		Artifact   string            `json:"artifact"`
+		Budget     capability.Limits `json:"budget"`
+	}
+	denial struct {
+		Step   string `json:"step"`
+		Reason string `json:"reason"`
+	}
+	verification struct {
+		Artifact string `json:"artifact"`
+		Method   string `json:"method"`
+		*document.Detached
+	}
+)
+
+// grant binds a step and derives its Capability, after those of the flows
+// around it. When it fails, it has recorded the refusal of whichever failed.
+func (e *Execution) grant(step *progress.Step) (*binding.Bound, *capability.Capability, bool) {
+	var parent *capability.Capability
+	if step.Parent != nil {
+		var ok bool
+		if _, parent, ok = e.grant(step.Parent); !ok {
+			return nil, nil, false
+		}
+	}
+	bound, refusal := e.binder.Bind(step)
+	if granted := e.grants[step]; granted != nil && refusal == nil {
+		return bound, granted, true
+	}
+	if refusal == nil && step.Unit.Flow != nil && step.Entry.With != nil {
+		_, refusal = e.binder.Input(step)
+	}
+	if refusal != nil {
+		e.refuse(step, &binding.Bound{Task: step.Unit.Task}, cmp.Or(parent, e.grants[step]), refusal)
+		return nil, nil, false
+	}
+	limits := budget(e.state.Plan, step, bound)
+	if left, _ := e.timeLeft(step); left != nil {
+		limits = limits.Min(capability.Limits{Seconds: left})
+	}
+	granted := parent.Derive(bound.Artifact, bound.Effective.Permissions, limits, e.options.Clock())
+	e.recorder.Append("derive", derivation{Capability: granted.ID, From: parent.ID, Step: step.Path, Artifact: bound.Artifact, Budget: granted.Budget})
+	if step.Unit.Flow != nil || step.Fallback != nil {
+		e.grants[step] = granted
+	}
+	return bound, granted, true
+}
+
+// timeLeft is the least that any flow around step has left of its time limit.
+func (e *Execution) timeLeft(step *progress.Step) (seconds *float64, tightest *progress.Step) {
+	for flow := step.Parent; flow != nil; flow = flow.Parent {
+		if flow.Unit.Flow == nil {
+			continue
+		}
+		if bound, _ := e.binder.Bind(flow); bound != nil && bound.Own.Limits.Seconds != nil {
+			left := math.Round((*bound.Own.Limits.Seconds-flow.Busy(e.options.Clock()).Seconds())*1000) / 1000
+			if seconds == nil || left < *seconds {
+				seconds, tightest = new(max(left, 0)), flow
+			}
+		}
+	}
+	return seconds, tightest
+}
+
+// prepare records the start of an attempt, or why there is none.
+func (e *Execution) prepare(step *progress.Step) (launch, bool) {
+	if step.Parent != nil {
+		delete(e.grants, step) // each attempt gets what is left of the budget
+	}
+	bound, granted, ok := e.grant(step)
+	if !ok {
+		return launch{}, false
+	}
+	now := e.options.Clock()
+	dir, refusal := checkLaunch(step, bound, granted, now)
+	var stdin []byte
+	if refusal == nil {
+		stdin, refusal = e.stdin(step, bound, granted, dir)
+	}
+	if refusal != nil {
+		e.refuse(step, bound, granted, refusal)
+		return launch{}, false
+	}
+	receipt := e.newReceipt(step, bound, granted)
+	receipt.InputHash = ids.Hash(stdin)
+	start := progress.Start{Step: step.Path, Node: step.Index, Attempt: receipt.Attempt, Artifact: bound.Artifact, Capability: granted.ID}
+	if step.Unit.Source != nil {
+		start.Command = bound.Command()
+	}
+	e.recorder.Append("start", start)
+	return launch{
+		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock,
+		job: supervisor.Job{
+			Artifact: bound.Artifact, Script: bound.Script, Argv: bound.Argv, Dir: dir, Stdin: stdin, Now: now,
+			Env: e.env.only(variables(e.state.Plan, bound.Task)), Path: e.env.searchPath(), Stop: e.stop, Kill: e.kill,
+		},
+	}, true
+}
+
+func (e *Execution) refuse(step *progress.Step, bound *binding.Bound, granted *capability.Capability, why *fault.Error) {
+	if strings.HasPrefix(why.Reason, "capability:") {
+		e.recorder.Append("deny", denial{Step: step.Path, Reason: why.Reason})
+	}
+	receipt := e.newReceipt(step, bound, granted)
+	receipt.Refuse(why)
+	e.conclude(step, bound, receipt)
+}
+
+func (e *Execution) newReceipt(step *progress.Step, bound *binding.Bound, granted *capability.Capability) *progress.Receipt {
+	receipt := &progress.Receipt{
+		Step: step.Path, Node: step.Index, Attempt: step.Attempt + 1, Artifact: bound.Artifact,
+		InputVersion: step.Unit.InputVersion, Capability: granted.ID, Isolation: "none",
+	}
+	if bound.Engine != "" {
+		receipt.Engine = &bound.Engine
+	}
+	if step.Unit.Flow != nil {
+		receipt.Flow = step.Unit.Flow.Name
+	}
+	return receipt
+}

@@ -1,0 +1,87 @@
+package scheduler
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/plan"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+)
+
+// Unknown lists the steps of a stopped run that may have done part of their
+// work. After a reboot that includes those whose start may not have reached the disk.
+func Unknown(run *record.Run) []*progress.Step {
+	unknown := run.State.Unfinished()
+	if run.State.End == nil && run.Admission.Boot != bootID() {
+		unknown = append(unknown, run.State.Imminent()...)
+	}
+	return unknown
+}
+
+// CheckResume says whether a stopped run can go on in this environment, with
+// the named steps run again, and returns those steps.
+func CheckResume(run *record.Run, names, environ []string) ([]*progress.Step, error) {
+	state := run.State
+	unknown, failures := Unknown(run), state.Failures()
+	candidates := slices.Concat(unknown, failures)
+	if end := state.End; end != nil && end.OK {
+		return nil, fault.New(fault.NotDone, "%s is done, so there is nothing to resume", run.ID).Try("`jos resume %s --rerun` starts it over", run.ID)
+	}
+	var again []*progress.Step
+	for _, name := range names {
+		before := len(again)
+		for _, step := range candidates {
+			if step.Path == plainPath(name) {
+				again = append(again, step)
+			}
+		}
+		if len(again) == before {
+			err := fault.New(fault.Invalid, "%s has no step %q that was cut off or failed", run.ID, name)
+			if len(candidates) == 0 {
+				return nil, err.Try("resume it without naming a step")
+			}
+			return nil, err.Try("it has %s", listed(Paths(candidates)))
+		}
+	}
+	for _, step := range unknown {
+		if !slices.ContainsFunc(again, step.Under) {
+			return nil, fault.New(fault.NotDone, "%s was cut off in %s, and what that did is unknown", run.ID, listed(Paths(unknown))).
+				Try("check that it is safe to run again, then: %s", resumeCommand(run, unknown))
+		}
+	}
+	if end := state.End; end != nil && end.Waiting == nil && end.Code != fault.Cancelled && len(again) == 0 {
+		return nil, fault.New(fault.NotDone, "%s failed in %s", run.ID, listed(Paths(failures))).
+			Try("to run that again and go on from there: %s", resumeCommand(run, failures))
+	}
+	return again, checkEnvironment(run, again, readEnvironment(environ))
+}
+
+func checkEnvironment(run *record.Run, again []*progress.Step, env environment) error {
+	remaining := slices.DeleteFunc(run.State.Resumed(again).Steps, func(step *progress.Step) bool { return step.Settled() || step.Gated() })
+	var missing []string
+	for _, name := range declared(run.State.Plan, remaining) {
+		if _, set := env[name]; !set && slices.Contains(run.Admission.EnvSet, name) {
+			missing = append(missing, name)
+		}
+	}
+	if len(missing) > 0 {
+		return fault.New(fault.Unexecutable, "%s was set when %s began, and is not set here", listed(missing), run.ID).
+			Try("the remaining steps declare it: set it and try again")
+	}
+	return nil
+}
+
+// Paths names steps.
+func Paths(steps []*progress.Step) []string {
+	all := make([]string, len(steps))
+	for i, step := range steps {
+		all[i] = step.Path
+	}
+	return all
+}
+
+func resumeCommand(run *record.Run, steps []*progress.Step) string {
+	return strings.TrimSpace("jos resume " + run.ID + " " + plan.Task{Argv: Paths(steps)}.Command())
+}

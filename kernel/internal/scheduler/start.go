@@ -1,0 +1,161 @@
+package scheduler
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/plan"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+)
+
+// Start begins a run of a plan. If it takes the place of a stopped run, that
+// one is claimed, so that it cannot be resumed as well.
+func Start(p *plan.Plan, replaces *record.Run, options Options) (*Execution, error) {
+	if err := options.complete(p); err != nil {
+		return nil, err
+	}
+	var claim *record.Claim
+	if replaces != nil {
+		var err error
+		if claim, err = replaces.Claim(); err != nil {
+			return nil, err
+		}
+		defer claim.Release()
+	}
+	recorder, err := record.Create(options.Runs, p, options.Clock)
+	if err != nil {
+		return nil, err
+	}
+	return begin(recorder, claim, "", options)
+}
+
+// Resume begins a run that goes on where previous stopped. again names the
+// steps that were cut off or failed and are to run once more.
+func Resume(previous *record.Run, again []string, options Options) (*Execution, error) {
+	if err := options.complete(previous.State.Plan); err != nil {
+		return nil, err
+	}
+	claim, err := previous.Claim()
+	if err != nil {
+		return nil, err
+	}
+	defer claim.Release()
+	steps, err := CheckResume(previous, again, options.Environ)
+	if err != nil {
+		return nil, err
+	}
+	recorder, err := record.CreateNext(previous, steps, options.Clock)
+	if err != nil {
+		return nil, err
+	}
+	return begin(recorder, claim, previous.ID, options)
+}
+
+func (o *Options) complete(p *plan.Plan) error {
+	if len(o.Key) != ed25519.PrivateKeySize {
+		return fault.New(fault.Usage, "a run needs an Ed25519 key to sign its ledger")
+	}
+	if o.Clock == nil {
+		// Counting from one reading keeps the ledger's times in order when the wall clock is set back.
+		start := time.Now()
+		o.Clock = func() time.Time { return start.Add(time.Since(start)) }
+	}
+	return CheckApprovals(p, o.Approve)
+}
+
+func begin(recorder *record.Recorder, claim *record.Claim, resumeOf string, options Options) (*Execution, error) {
+	e := &Execution{
+		ID: recorder.ID, Dir: recorder.Dir,
+		options: options, recorder: recorder, state: recorder.State, binder: binding.New(recorder.Run), env: readEnvironment(options.Environ),
+		grants: map[*progress.Step]*capability.Capability{}, running: map[*progress.Step]bool{}, gates: newGates(),
+		finished: make(chan attempt), requests: make(chan request, 1),
+		stop: make(chan struct{}), kill: make(chan struct{}), done: make(chan struct{}),
+	}
+	var err error
+	if options.Created != nil {
+		err = options.Created(e.Dir)
+	}
+	if err == nil && claim != nil {
+		err = claim.Settle(record.Next{Run: e.ID})
+	}
+	if err != nil {
+		recorder.Discard()
+		return nil, err
+	}
+	e.admit(resumeOf)
+	if err := recorder.Flush(); err != nil {
+		// The folder stays: while its ledger is empty, a claim that names it is void.
+		recorder.Close()
+		return nil, err
+	}
+	go e.run()
+	return e, nil
+}
+
+func (e *Execution) admit(resumeOf string) {
+	p, root := e.state.Plan, e.state.Root()
+	bound, refusal := e.binder.Bind(root)
+	refusal = cmp.Or(p.Refusal, refusal)
+	if bound == nil {
+		bound = &binding.Bound{Task: root.Unit.Task}
+	}
+	e.grants[root] = capability.Admit(e.options.Seat, bound.Artifact, bound.Effective.Permissions, budget(p, root, bound), e.options.Clock())
+	e.recorder.Admit(record.Admission{
+		Capability: e.grants[root], Document: p.Document, Name: root.Name, From: e.options.From,
+		Boot: bootID(), EnvSet: e.env.set(declared(p, e.state.Steps)), ResumeOf: resumeOf,
+	})
+	if p.Detached != nil {
+		e.recorder.Append("verify", verification{Artifact: p.Artifact, Method: "0.0.7-integrity_ref", Detached: p.Detached})
+	}
+	if refusal != nil {
+		receipt := e.newReceipt(root, bound, e.grants[root])
+		receipt.Refuse(refusal)
+		e.recorder.AppendReceipt(receipt)
+	}
+}
+
+// CheckApprovals refuses a name that is no human gate of the plan, since a
+// slip there would otherwise show only when the run stops.
+func CheckApprovals(p *plan.Plan, approve []string) error {
+	if len(approve) == 0 || p.Refusal != nil {
+		return nil
+	}
+	var gated []string
+	for _, step := range progress.New(p).Steps {
+		if gate := step.Entry.Gate; gate != nil && gate.Human {
+			gated = append(gated, step.Path)
+		}
+	}
+	for _, name := range approve {
+		if slices.Contains(gated, plainPath(name)) {
+			continue
+		}
+		err := fault.New(fault.Invalid, "--approve %s: no human gate follows a step of that name", name)
+		if len(gated) == 0 {
+			return err.Try("this document has no human gate")
+		}
+		return err.Try("its human gates follow %s", listed(gated))
+	}
+	return nil
+}
+
+// plainPath drops the #1 that may mark a first occurrence.
+func plainPath(path string) string {
+	return strings.TrimSuffix(strings.ReplaceAll(path, "#1/", "/"), "#1")
+}
+
+func listed(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

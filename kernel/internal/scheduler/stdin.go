@@ -1,0 +1,111 @@
+package scheduler
+
+import (
+	"os"
+	"path"
+	"strings"
+	"syscall"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+)
+
+// maxStoredInput bounds a file that is read into a step's input.
+const maxStoredInput = 16 << 20
+
+// storageRead is the body of a pal entry: what was read, never its bytes.
+type storageRead struct {
+	Step      string `json:"step"`
+	Operation string `json:"op"`
+	URI       string `json:"uri"`
+	Blob      string `json:"blob"`
+}
+
+// stdin is one line of JSON with the step's input and inputs, or nothing when it has neither.
+func (e *Execution) stdin(step *progress.Step, bound *binding.Bound, granted *capability.Capability, dir string) ([]byte, *fault.Error) {
+	var input *jsontree.Value
+	var err *fault.Error
+	if !step.Unit.Template || step.Parent == nil {
+		if input, err = e.binder.Input(step); err != nil {
+			return nil, err
+		}
+	}
+	inputs := bound.Inputs
+	// Only a route that the document itself wrote is followed: a slot's value is data.
+	for _, m := range step.Unit.Inputs.Fields() {
+		if strings.HasPrefix(m.Value.Str(), document.StorageRoute) && !step.Unit.Template {
+			content, err := e.readStorage(step, granted, dir, inputs.Get(m.Name).Str())
+			if err != nil {
+				return nil, err
+			}
+			inputs = inputs.With(jsontree.NewText(content), m.Name)
+		}
+	}
+	if previous := step.Receipt(); previous != nil {
+		described, err := e.describePrevious(step, previous)
+		if err != nil {
+			return nil, fault.From(err)
+		}
+		inputs = inputs.With(described, "previous")
+	}
+	if input == nil && inputs == nil {
+		return nil, nil
+	}
+	return append(jsontree.NewObject().With(input, "input").With(inputs, "inputs").Canonical(), '\n'), nil
+}
+
+func (e *Execution) readStorage(step *progress.Step, granted *capability.Capability, dir, route string) (string, *fault.Error) {
+	name := path.Clean(strings.TrimPrefix(route, document.StorageRoute))
+	if denied := granted.Check(granted.Object.Artifact, e.options.Clock(), "fs:read:"+name); denied != nil {
+		return "", denied
+	}
+	content, err := readUnder(dir, name)
+	if err != nil {
+		return "", fault.New(fault.Blocked, "pal: cannot read %s: %v", route, fault.Cause(err)).Try("it must be a file of at most 16 MiB under %s", dir)
+	}
+	e.recorder.Append("pal", storageRead{Step: step.Path, Operation: "read", URI: document.StorageRoute + name, Blob: "blob_" + ids.Hex(content)})
+	return string(content), nil
+}
+
+func readUnder(dir, name string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return document.ReadAll(file, maxStoredInput)
+}
+
+// describePrevious tells a further attempt what the last one printed and where it fell short.
+func (e *Execution) describePrevious(step *progress.Step, previous *progress.Receipt) (*jsontree.Value, error) {
+	described := jsontree.NewObject().With(jsontree.NewNumber(float64(previous.Code)), "code")
+	for _, stream := range []record.Stream{record.Stdout, record.Stderr} {
+		text, err := e.recorder.ReadOutput(previous.Output, stream)
+		if err != nil {
+			return nil, err
+		}
+		described = described.With(jsontree.NewText(text), string(stream))
+	}
+	failed := jsontree.NewArray()
+	for _, verdict := range previous.Criteria {
+		if verdict.Failed() {
+			failed.Items = append(failed.Items, jsontree.NewObject().With(jsontree.NewText(verdict.Check), "check").
+				With(jsontree.NewText(verdict.Want), "want").With(jsontree.NewText(verdict.Detail), "detail"))
+		}
+	}
+	if step.Answer != nil {
+		described = described.With(jsontree.NewText(step.Answer.Reason), "rejected")
+	}
+	return described.With(failed, "failed"), nil
+}

@@ -1,0 +1,26 @@
+package supervisor
+
+import "golang.org/x/sys/unix"
+
+// tieToThisProcess has the operating system kill a step's whole group if this
+// process dies, even by SIGKILL. Both ends of a pipe stay here, each set to
+// signal the group when the other closes. untie lets go without a signal.
+func tieToThisProcess(leader int) (untie func()) {
+	var ends [2]int
+	if unix.Pipe2(ends[:], unix.O_CLOEXEC) != nil {
+		return func() {}
+	}
+	// These calls cannot fail on a fresh pipe, short of the group having gone already.
+	set := func(command, value int) {
+		for _, end := range ends {
+			_, _ = unix.FcntlInt(uintptr(end), command, value)
+		}
+	}
+	set(unix.F_SETOWN, -leader)
+	set(unix.F_SETSIG, int(unix.SIGKILL))
+	set(unix.F_SETFL, unix.O_ASYNC)
+	return func() {
+		set(unix.F_SETFL, 0)
+		_, _ = unix.Close(ends[0]), unix.Close(ends[1])
+	}
+}

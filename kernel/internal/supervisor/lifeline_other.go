@@ -1,0 +1,7 @@
+//go:build !linux
+
+package supervisor
+
+// tieToThisProcess does nothing: only Linux lets a pipe choose its signal, so
+// elsewhere a step outlives a jos that was killed outright.
+func tieToThisProcess(int) (untie func()) { return func() {} }

@@ -1,0 +1,134 @@
+package kernel
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+)
+
+// Stream is one of the two that a step prints on.
+type Stream = record.Stream
+
+// The streams.
+const (
+	Stdout = record.Stdout
+	Stderr = record.Stderr
+)
+
+// Excerpt is the end of what a step printed on one stream.
+type Excerpt struct {
+	Text string
+	// Omitted is how many bytes came before Text.
+	Omitted int64
+}
+
+// finished is the receipt of the step's latest attempt, or nil while that has none.
+func (r *Run) finished(index int) *Receipt {
+	step := r.record.State.Steps[index]
+	if receipt := step.Receipt(); receipt != nil && receipt.Attempt == step.Attempt {
+		return receipt
+	}
+	return nil
+}
+
+// CheckOutput fails if what the step's latest attempt printed is no longer
+// what its receipt hashed. An attempt with no receipt yet passes.
+func (r *Run) CheckOutput(index int) error {
+	receipt := r.finished(index)
+	if receipt == nil {
+		return nil
+	}
+	return errors.Join(r.record.CopyOutput(io.Discard, receipt.Output, Stdout), r.record.CopyOutput(io.Discard, receipt.Output, Stderr))
+}
+
+// OpenOutput opens what the step's latest attempt has printed on a stream; for
+// a flow that has ended, its output. It returns nil when that is nothing.
+// [Run.CheckOutput] says whether it can be trusted.
+func (r *Run) OpenOutput(index int, stream Stream) (*os.File, error) {
+	name := record.OutputName(index, r.record.State.Steps[index].Attempt, stream)
+	if receipt := r.finished(index); receipt != nil {
+		name, _ = stream.Of(receipt.Output)
+	}
+	if name == "" || r.record.Dir == "" {
+		return nil, nil
+	}
+	file, err := os.Open(filepath.Join(r.record.Dir, filepath.Base(name)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return file, err
+}
+
+// Excerpt reads at most the last limit bytes of what [Run.OpenOutput] opens.
+func (r *Run) Excerpt(index int, stream Stream, limit int64) (Excerpt, error) {
+	file, err := r.OpenOutput(index, stream)
+	if file == nil {
+		return Excerpt{}, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return Excerpt{}, err
+	}
+	text := make([]byte, min(size, limit))
+	omitted := size - int64(len(text))
+	_, err = file.ReadAt(text, omitted)
+	return Excerpt{string(text), omitted}, err
+}
+
+// Event is something that happened in a run: a ledger entry, or output.
+type Event struct {
+	// Index is the step that it concerns; 0, the document, if no other.
+	Index int
+	// Kind is the entry's, or "output".
+	Kind string
+	// Seq is the entry's number, and Body its JSON.
+	Seq  int
+	Body []byte
+	// Receipt is set for an entry of that kind, and Answered for one that answers a gate.
+	Receipt  *Receipt
+	Answered bool
+	// Data is output on Stream. It is good only during the call.
+	Stream Stream
+	Data   []byte
+}
+
+// Follower reads a run from its beginning, telling each event in order.
+type Follower struct {
+	// Run is the run as far as it has been told. Refreshing it would skip events.
+	*Run
+	follower *record.Follower
+}
+
+// Follow opens the run in dir, before its first step.
+func Follow(dir string) (*Follower, error) {
+	follower, err := record.Follow(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Follower{&Run{record: follower.Run}, follower}, nil
+}
+
+// Poll tells all that is new, checking the chain and each output's hash. There
+// is more to come for as long as the run's Summary is Alive.
+func (f *Follower) Poll(tell func(Event)) error { return f.follower.Poll(observer(tell)) }
+
+// PollCarried tells of the finished work that a resumed run took over.
+func (f *Follower) PollCarried(tell func(Event)) error {
+	return f.follower.PollCarried(observer(tell))
+}
+
+type observer func(Event)
+
+func (tell observer) Entry(e progress.Event) {
+	tell(Event{Index: e.Node, Kind: e.Entry.Kind, Seq: e.Entry.Seq, Body: e.Entry.Body, Receipt: e.Receipt, Answered: e.Answer != nil})
+}
+
+func (tell observer) Printed(node int, stream Stream, data []byte) {
+	tell(Event{Index: node, Kind: "output", Stream: stream, Data: data})
+}
