@@ -1,0 +1,42 @@
+package tracker
+
+import (
+	"context"
+	"time"
+
+	"github.com/jos-workstation/jos/tracker/internal/store"
+	"github.com/jos-workstation/jos/tracker/internal/store/keeper"
+)
+
+// keeperIdle is how long the store stays open with nobody connected.
+const keeperIdle = 3 * time.Minute
+
+// Tracker is a connection to the store. It is safe for concurrent use.
+type Tracker struct {
+	Gates Gates
+	db    database
+}
+
+// Open uses the store in dir, an absolute path. command is the program and the
+// arguments that lead to a call of [Keep] for that folder.
+func Open(dir string, command []string, clock func() time.Time) *Tracker {
+	return on(keeper.Dial(dir, command), clock)
+}
+
+func on(s store.Store, clock func() time.Time) *Tracker {
+	db := database{s, clock}
+	return &Tracker{Gates: Gates{db}, db: db}
+}
+
+// Keep owns the store in dir for all processes, until it has been idle for
+// some minutes, its folder is removed, or ctx ends.
+func Keep(ctx context.Context, dir string) error { return keeper.Serve(ctx, dir, keeperIdle) }
+
+// Wait blocks until the store has changed since a revision, and returns the
+// new one. Revision 0 is that of an empty store.
+func (t *Tracker) Wait(ctx context.Context, since uint64) (uint64, error) {
+	return t.db.store.Wait(ctx, since)
+}
+
+// Close ends the connection.
+func (t *Tracker) Close() error { return t.db.store.Close() }
