@@ -36,8 +36,8 @@ func (r *Run) Resume(again []string, options Options) (*Execution, error) {
 }
 
 // CheckResume says why Resume would refuse, if it would, and changes nothing.
-func (r *Run) CheckResume(again, environ []string) error {
-	_, err := scheduler.CheckResume(r.record, again, environ)
+func (r *Run) CheckResume(again []string, options Options) error {
+	_, err := scheduler.CheckResume(r.record, again, options)
 	return err
 }
 

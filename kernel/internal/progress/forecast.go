@@ -70,8 +70,17 @@ func (s *State) Carry(again []*Step) []ledger.Entry {
 	return entries
 }
 
-// Resumed is the state in which such a run would begin.
-func (s *State) Resumed(again []*Step) *State { return s.replay(s.carried(again)) }
+// Remaining lists the steps that such a run might still come to, once the
+// gates of the given steps are rejected.
+func (s *State) Remaining(again, rejected []*Step) []*Step {
+	future := s.replay(s.carried(again))
+	for _, step := range rejected {
+		if copied := future.Steps[step.Index]; copied.Gated() {
+			future.answered(copied, &Answer{})
+		}
+	}
+	return future.filter(func(step *Step) bool { return !step.Settled() && !step.Gated() })
+}
 
 func (s *State) replay(events []Event) *State {
 	copied := New(s.Plan)

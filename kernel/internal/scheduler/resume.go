@@ -22,7 +22,7 @@ func Unknown(run *record.Run) []*progress.Step {
 
 // CheckResume says whether a stopped run can go on in this environment, with
 // the named steps run again, and returns those steps.
-func CheckResume(run *record.Run, names, environ []string) ([]*progress.Step, error) {
+func CheckResume(run *record.Run, names []string, options Options) ([]*progress.Step, error) {
 	state := run.State
 	unknown, failures := Unknown(run), state.Failures()
 	candidates := slices.Concat(unknown, failures)
@@ -55,11 +55,16 @@ func CheckResume(run *record.Run, names, environ []string) ([]*progress.Step, er
 		return nil, fault.New(fault.NotDone, "%s failed in %s", run.ID, listed(Paths(failures))).
 			Try("to run that again and go on from there: %s", resumeCommand(run, failures))
 	}
-	return again, checkEnvironment(run, again, readEnvironment(environ))
+	return again, checkEnvironment(run, again, options)
 }
 
-func checkEnvironment(run *record.Run, again []*progress.Step, env environment) error {
-	remaining := slices.DeleteFunc(run.State.Resumed(again).Steps, func(step *progress.Step) bool { return step.Settled() || step.Gated() })
+func checkEnvironment(run *record.Run, again []*progress.Step, options Options) error {
+	rejected := slices.DeleteFunc(run.State.Gates(), func(step *progress.Step) bool {
+		id, _ := run.Gate(step)
+		answer, answered := options.Answers[id]
+		return !answered || answer.Approved
+	})
+	env, remaining := readEnvironment(options.Environ), run.State.Remaining(again, rejected)
 	var missing []string
 	for _, name := range declared(run.State.Plan, remaining) {
 		if _, set := env[name]; !set && slices.Contains(run.Admission.EnvSet, name) {

@@ -48,7 +48,7 @@ func Resume(previous *record.Run, again []string, options Options) (*Execution, 
 		return nil, err
 	}
 	defer claim.Release()
-	steps, err := CheckResume(previous, again, options.Environ)
+	steps, err := CheckResume(previous, again, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,118 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat/internal/stored"
+)
+
+// activeRuns is a folder with a link to each run that is running or waits at a
+// gate, wherever its folder is. It spares a look at every run there ever was.
+// It is only an index: what a run's own folder says is true.
+type activeRuns string
+
+func (a activeRuns) add(runDir string) error {
+	err := os.MkdirAll(string(a), 0o700)
+	if err == nil {
+		err = os.Symlink(runDir, a.link(runDir))
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return stored.Unwritable(string(a), err)
+	}
+	return nil
+}
+
+func (a activeRuns) link(runDir string) string {
+	return filepath.Join(string(a), filepath.Base(runDir))
+}
+
+func (a activeRuns) remove(runDir string) {
+	_ = os.Remove(a.link(runDir)) // a stale link is removed by the next look
+}
+
+// folders lists the linked runs' folders, oldest first.
+func (a activeRuns) folders() []string {
+	entries, _ := os.ReadDir(string(a)) // before the first run there is none
+	var dirs []string
+	for _, entry := range entries {
+		if dir, err := os.Readlink(filepath.Join(string(a), entry.Name())); err == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// open reads the runs that are alive or have a gate, and unlinks those that
+// can never be so again.
+func (a activeRuns) open() []*kernel.Run {
+	var runs []*kernel.Run
+	for _, dir := range a.folders() {
+		run, err := kernel.Open(dir)
+		switch {
+		case err == nil && (run.Summary().Alive || len(run.Gates()) > 0):
+			runs = append(runs, run)
+		case err == nil:
+			a.remove(dir)
+		default:
+			// A run that is just being made cannot be read yet, and must stay.
+			if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+				a.remove(dir)
+			}
+		}
+	}
+	return runs
+}
+
+// Active lists the runs that are running or wait at a gate, oldest first,
+// whichever process holds them and wherever they are kept. It opens no store.
+func (r *Runs) Active() []*kernel.Run { return r.active.open() }
+
+// Watch sends the folder of each run that begins or ends, in any process,
+// until ctx ends. A new run may take a moment more to become readable. A run
+// that parks or dies is not sent: follow a live run to see that.
+func (r *Runs) Watch(ctx context.Context) (<-chan string, error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, kernel.Errorf(kernel.CodeUnexecutable, "cannot watch for runs: %v", err).Try("close other programs that watch files, or raise fs.inotify.max_user_instances")
+	}
+	watch := func() error { return errors.Join(os.MkdirAll(string(r.active), 0o700), watcher.Add(string(r.active))) }
+	if err := watch(); err != nil {
+		return nil, stored.Unwritable(string(r.active), errors.Join(err, watcher.Close()))
+	}
+	dirs := make(chan string)
+	go func() {
+		defer close(dirs)
+		defer watcher.Close()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-watcher.Errors: // an overflow loses events, and there are more to come
+			case event := <-watcher.Events:
+				if event.Name == string(r.active) {
+					// The folder itself went. It is made again unless the whole home went.
+					if _, err := os.Stat(r.seat.Home); err != nil || watch() != nil {
+						return
+					}
+					continue
+				}
+				dir, err := os.Readlink(event.Name)
+				if err != nil {
+					dir = filepath.Join(r.dir, filepath.Base(event.Name))
+				}
+				select {
+				case dirs <- dir:
+				case <-ctx.Done():
+				}
+			}
+		}
+	}()
+	return dirs, nil
+}

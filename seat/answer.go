@@ -1,0 +1,210 @@
+package seat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/tracker"
+)
+
+const (
+	// maxReason bounds the reason for an answer.
+	maxReason = 16 << 10
+	// maxEvidence is the default output limit, so that by default all of an output is shown.
+	maxEvidence = 1 << 20
+)
+
+// Evidence is what a person needs to answer a gate.
+type Evidence struct {
+	Gate
+	// Index is the gated step's place in the run's state.
+	Index    int              `json:"-"`
+	Command  string           `json:"command,omitempty"`
+	Criteria []kernel.Verdict `json:"criteria"`
+	// Stdout and Stderr are the last MiB of each; Omitted is how many bytes came before.
+	Stdout  string `json:"stdout"`
+	Stderr  string `json:"stderr"`
+	Omitted int64  `json:"omitted_bytes,omitzero"`
+	// Next is what approving lets run, up to the next human gate.
+	Next []kernel.Upcoming `json:"next"`
+	// Drift is how the work tree and the documents have changed since the gate opened.
+	Drift []string `json:"drift"`
+}
+
+// Evidence reads what a gate is about, checking the output against its receipt.
+func (g *Gates) Evidence(ctx context.Context, gate Gate) (Evidence, error) {
+	evidence := Evidence{Gate: gate}
+	run, err := kernel.Open(gate.RunDir)
+	if err != nil {
+		return evidence, err
+	}
+	steps := run.State().Steps
+	index := slices.IndexFunc(steps, func(step kernel.Step) bool { return step.Gate.ID == gate.ID })
+	if index < 0 {
+		return evidence, nil // the step has run again since, or the run was cancelled
+	}
+	evidence.Index, evidence.Command = index, steps[index].Command
+	if receipt := steps[index].Receipt; receipt != nil {
+		evidence.Criteria = receipt.Criteria
+	}
+	stdout, outErr := run.Excerpt(index, kernel.Stdout, maxEvidence)
+	stderr, errErr := run.Excerpt(index, kernel.Stderr, maxEvidence)
+	if err := errors.Join(run.CheckOutput(index), outErr, errErr); err != nil {
+		return evidence, err
+	}
+	evidence.Stdout, evidence.Stderr, evidence.Omitted = stdout.Text, stderr.Text, stdout.Omitted+stderr.Omitted
+	if waiting, waits := gateOf(run, gate.ID); waits {
+		evidence.Next, evidence.Drift = run.Outlook(waiting, true), g.seat.Runs.Drift(ctx, run)
+	}
+	return evidence, nil
+}
+
+// Reply is a person's answer to a gate, and what should follow it.
+type Reply struct {
+	Approved bool
+	Reason   string
+	// NoResume only records the answer.
+	NoResume bool
+	// Anyway, Rerun and Wait are as in [ResumeOptions].
+	Anyway, Rerun, Wait bool
+}
+
+// Answer answers a gate as it was listed or found; if it has changed since, or
+// someone else was first, nothing happens. A parked run is then resumed in this
+// process and returned. A live one goes on by itself, and nil is returned.
+func (g *Gates) Answer(ctx context.Context, gate Gate, reply Reply) (*Held, error) {
+	runs := g.seat.Runs
+	if err := g.seat.onlyPersons("answering a gate"); err != nil {
+		return nil, err
+	}
+	if len(reply.Reason) > maxReason {
+		return nil, kernel.Errorf(kernel.CodeUsage, "the reason is longer than 16 KiB").Try("say it shorter")
+	}
+	if !gate.Waiting() {
+		return nil, tooLate(gate)
+	}
+	run, err := latest(gate.RunDir)
+	if err != nil {
+		return nil, err
+	}
+	if reply.Rerun {
+		return g.startOver(ctx, run, reply)
+	}
+	answer := tracker.Answer{Approved: reply.Approved, By: g.seat.Identity().Name, Reason: reply.Reason}
+	if waiting, waits := gateOf(run, gate.ID); !waits {
+		err = g.seat.tracker.Gates.Close(ctx, gate.ID) // so that the answer below is told why not
+	} else {
+		err = g.checkAnswer(ctx, run, waiting, reply)
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch stored, err := g.seat.tracker.Gates.Answer(ctx, gate.ID, gate.Digest, answer); {
+	case errors.Is(err, tracker.ErrNotWaiting):
+		return nil, tooLate(g.view(stored))
+	case errors.Is(err, tracker.ErrChanged), errors.Is(err, tracker.ErrNoGate):
+		return nil, kernel.Errorf(kernel.CodeNotDone, "%s is no longer what was shown", gate.ID).Try("look at it again: jos gates %s", gate.ID)
+	case err != nil || reply.NoResume:
+		return nil, storeError(err)
+	}
+	return runs.deliver(ctx, run, gate.ID, ResumeOptions{StartOptions: StartOptions{Wait: reply.Wait}})
+}
+
+func (g *Gates) startOver(ctx context.Context, run *kernel.Run, reply Reply) (*Held, error) {
+	if run.Summary().Alive {
+		if err := g.seat.Runs.Cancel(ctx, run); err != nil {
+			return nil, err
+		}
+	}
+	return g.seat.Runs.rerun(run, StartOptions{Wait: reply.Wait})
+}
+
+// checkAnswer refuses before the one answer is used up. A rejection that leads
+// to no further step is always taken.
+func (g *Gates) checkAnswer(ctx context.Context, run *kernel.Run, gate kernel.Gate, reply Reply) error {
+	if !reply.Approved && len(run.Outlook(gate, false)) == 0 {
+		return nil
+	}
+	if err := cmp.Or(run.CheckOutput(gate.Index), g.seat.Runs.checkDrift(ctx, run, reply.Anyway)); err != nil {
+		return err
+	}
+	if run.Summary().Alive || reply.NoResume {
+		return nil
+	}
+	return run.CheckResume(run.Unknown(), g.seat.Runs.kernelOptions(map[string]kernel.Answer{gate.ID: {Approved: reply.Approved}}))
+}
+
+func tooLate(gate Gate) error {
+	if gate.By == "" {
+		return kernel.Errorf(kernel.CodeNotDone, "%s is %s: its run no longer waits there", gate.ID, gate.Status).Try("`jos gates` lists what waits")
+	}
+	first := kernel.Errorf(kernel.CodeNotDone, "%s was already %s by %s", gate.ID, gate.Status, gate.By)
+	if gate.Pending {
+		return first.Try("`jos resume %s` goes on from there", gate.Run)
+	}
+	return first.Try("the first answer stands")
+}
+
+// deliver sees a recorded answer into its run. A live run takes it itself, but
+// may park just before; and another process may resume the run just before this one.
+func (r *Runs) deliver(ctx context.Context, run *kernel.Run, gateID string, options ResumeOptions) (*Held, error) {
+	const patience = 5 * time.Second
+	waits := func() bool {
+		_, waits := gateOf(run, gateID)
+		return waits
+	}
+	for {
+		if err := until(ctx, patience, run, func() bool { return !waits() || !run.Summary().Alive }); err != nil {
+			return nil, err
+		}
+		if run.Summary().Next == "" {
+			if !waits() || run.Summary().Alive {
+				return nil, storeError(r.closeIfPassed(ctx, gateID, waits()))
+			}
+			answers, err := r.seat.Gates.answersFor(ctx, run, nil)
+			if err != nil {
+				return nil, storeError(err)
+			}
+			if held, err := r.resume(run, answers, options); !errors.Is(err, kernel.ErrTaken) {
+				return held, err
+			}
+		}
+		var err error
+		if run, err = latest(run.Summary().Dir); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *Runs) closeIfPassed(ctx context.Context, gateID string, waits bool) error {
+	if waits {
+		return nil
+	}
+	return r.seat.tracker.Gates.Close(ctx, gateID)
+}
+
+// Notify runs the user's notify command, if there is one, for a gate that has
+// opened, and waits for it for up to ten seconds. The command finds the gate in
+// JOS_GATE and JOS_GATE_TITLE, so that no text of a document becomes shell code.
+func (g *Gates) Notify(ctx context.Context, gate Gate) error {
+	config, err := g.seat.config()
+	if config.Notify == "" {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	command := exec.CommandContext(ctx, "/bin/sh", "-c", config.Notify)
+	command.Env = append(slices.Clone(g.seat.Env.Environ), "JOS_GATE="+gate.ID, "JOS_GATE_TITLE="+gate.Name+titleSeparator+gate.Step)
+	command.Dir, command.SysProcAttr = g.seat.Env.Dir, &syscall.SysProcAttr{Setsid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	if err := command.Run(); err != nil {
+		return kernel.Errorf(kernel.CodeNotDone, "the notify command failed: %v", err).Try("try it in a shell, and mend `notify` in %s", g.seat.path("config.toml"))
+	}
+	return nil
+}

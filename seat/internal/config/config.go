@@ -1,0 +1,67 @@
+// Package config reads the user's config.toml.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+)
+
+// Config is the user's settings. Each has a default, and the file need not exist.
+type Config struct {
+	// StepSeconds limits a step for which no document sets a time.
+	StepSeconds *float64 `toml:"step_seconds"`
+	// Notify is a command line that the TUI runs when a gate opens.
+	Notify string `toml:"notify"`
+}
+
+func keys() []string { return []string{"step_seconds", "notify"} }
+
+// Read reads the file at path.
+func Read(path string) (Config, error) {
+	var config Config
+	source, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return config, nil
+	}
+	if err != nil {
+		return config, kernel.Errorf(kernel.CodeUnexecutable, "cannot read the configuration: %v", err).Try("mend the permissions there, or set JOS_HOME to a folder of your own")
+	}
+	if bytes.IndexByte(source, 0) >= 0 {
+		return config, kernel.Errorf(kernel.CodeInvalid, "%s is not UTF-8: it looks like UTF-16", path).Try("save it as UTF-8")
+	}
+	source = bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))
+	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&config); err != nil {
+		return config, explain(path, err)
+	}
+	if seconds := config.StepSeconds; seconds != nil && (*seconds <= 0 || *seconds != min(*seconds, 1e9)) {
+		return config, kernel.Errorf(kernel.CodeInvalid, "%s: step_seconds must be above 0 and at most 1e9", path).Try("for two hours, write step_seconds = 7200")
+	}
+	return config, nil
+}
+
+func explain(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, column := first.Position()
+		key := strings.Join(first.Key(), ".")
+		problem := kernel.Errorf(kernel.CodeInvalid, "%s:%d:%d: unknown key %q", path, line, column, key)
+		if near := kernel.Nearest(key, keys()); near != "" {
+			return problem.Try("did you mean %q?", near)
+		}
+		return problem.Try("the keys are %s", strings.Join(keys(), ", "))
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := malformed.Position()
+		return kernel.Errorf(kernel.CodeInvalid, "%s:%d:%d: %s", path, line, column, strings.TrimPrefix(malformed.Error(), "toml: ")).
+			Try("text goes in double quotes, and numbers do not")
+	}
+	return kernel.Errorf(kernel.CodeInvalid, "%s: %v", path, err)
+}

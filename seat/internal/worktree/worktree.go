@@ -1,0 +1,129 @@
+// Package worktree notes the state of a git work tree, and says how it has
+// moved since.
+package worktree
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Format is the version of a stored Note.
+const Format = 1
+
+// Root is the top of the work tree that holds dir, or "" if there is none.
+func Root(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Note is a work tree at one moment.
+type Note struct {
+	Format int    `json:"format"`
+	Root   string `json:"root"`
+	Head   string `json:"head"`
+	// Changes holds a fingerprint of each file that is not as committed. Ignored files are left out.
+	Changes map[string]string `json:"changes"`
+}
+
+// Take notes the work tree at root, leaving out what is under the given folders.
+func Take(ctx context.Context, root string, environ []string, leaveOut ...string) (Note, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	// A repository's own fsmonitor is a program, and looking must run none.
+	git := exec.CommandContext(ctx, "git", "--no-optional-locks", "-c", "core.fsmonitor=false",
+		"status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--no-renames")
+	// Inside a git hook these would point at the caller's tree, not at root.
+	git.Dir, git.Env = root, slices.DeleteFunc(slices.Clone(environ), func(pair string) bool {
+		return strings.HasPrefix(pair, "GIT_DIR=") || strings.HasPrefix(pair, "GIT_WORK_TREE=") || strings.HasPrefix(pair, "GIT_INDEX_FILE=")
+	})
+	status, err := git.Output()
+	if err != nil {
+		return Note{}, fmt.Errorf("git status in %s: %w", root, err)
+	}
+	note := Note{Format: Format, Root: root, Changes: map[string]string{}}
+	for record := range strings.SplitSeq(string(status), "\x00") {
+		if head, ok := strings.CutPrefix(record, "# branch.oid "); ok {
+			note.Head = head
+		}
+		name := changedFile(record)
+		path := filepath.Join(root, name)
+		if name != "" && !slices.ContainsFunc(leaveOut, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
+			note.Changes[strings.ToValidUTF8(name, "?")] = fingerprint(path)
+		}
+	}
+	return note, nil
+}
+
+// changedFile is the path at the end of a status record, after as many fields as its kind has.
+func changedFile(record string) string {
+	kind, _, _ := strings.Cut(record, " ")
+	count := map[string]int{"1": 9, "u": 11, "?": 2}[kind]
+	if fields := strings.SplitN(record, " ", count); count > 0 && len(fields) == count {
+		return fields[count-1]
+	}
+	return ""
+}
+
+const deleted = "deleted"
+
+func fingerprint(path string) string {
+	const largestHashed = 32 << 20
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return deleted
+	case info.Mode()&os.ModeSymlink != 0:
+		target, _ := os.Readlink(path) // a link that went away has changed either way
+		return "link " + strings.ToValidUTF8(target, "?")
+	case info.Mode().IsRegular() && info.Size() <= largestHashed:
+		if file, err := os.Open(path); err == nil {
+			defer file.Close()
+			sum := sha256.New()
+			if _, err := io.Copy(sum, file); err == nil {
+				return fmt.Sprintf("%o %s", info.Mode().Perm()&0o100, hex.EncodeToString(sum.Sum(nil)))
+			}
+		}
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
+}
+
+// Drift says, a line each, how the tree differs now from what was noted.
+func (n Note) Drift(now Note) []string {
+	var lines []string
+	if n.Head != now.Head {
+		lines = append(lines, fmt.Sprintf("HEAD moved from %.10s to %.10s", n.Head, now.Head))
+	}
+	all := maps.Clone(n.Changes)
+	if all == nil {
+		all = map[string]string{}
+	}
+	maps.Copy(all, now.Changes)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		switch before, after := n.Changes[name], now.Changes[name]; {
+		case before == after:
+		case after == deleted || after == "" && fingerprint(filepath.Join(n.Root, name)) == deleted:
+			lines = append(lines, name+" was deleted")
+		case after == "":
+			lines = append(lines, name+" no longer has uncommitted changes")
+		default:
+			lines = append(lines, name+" was added or changed")
+		}
+	}
+	return lines
+}

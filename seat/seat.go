@@ -1,0 +1,128 @@
+package seat
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat/internal/config"
+	"github.com/jos-workstation/jos/tracker"
+)
+
+// KeeperVerb is the argument with which a seat starts its own executable to
+// keep the store. The next argument is for [Keep].
+const KeeperVerb = "keeper"
+
+// Keep holds the store in dir for all seats of this user, until it is idle.
+func Keep(ctx context.Context, dir string) error { return tracker.Keep(ctx, dir) }
+
+// Env is what a process knows of its surroundings.
+type Env struct {
+	Environ []string
+	// Dir is the current folder.
+	Dir string
+	// Executable answers to [KeeperVerb].
+	Executable string
+	// Runs replaces the folder that runs are kept in.
+	Runs  string
+	Clock func() time.Time
+}
+
+// Getenv is the value of a variable, or "".
+func (e Env) Getenv(name string) string {
+	for _, pair := range slices.Backward(e.Environ) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Abs resolves a path against the current folder.
+func (e Env) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(e.Dir, path)
+}
+
+// Seat is one person or agent at work. It is safe for concurrent use.
+type Seat struct {
+	Env Env
+	// Home is $JOS_HOME, or ~/.jos.
+	Home      string
+	Documents *Documents
+	Runs      *Runs
+	Gates     *Gates
+
+	identity func() Identity
+	config   func() (config.Config, error)
+	tracker  *tracker.Tracker
+}
+
+// Identity says who a seat is.
+type Identity struct {
+	Name string
+	// Person is false for an agent, who may not answer gates.
+	Person bool
+}
+
+// Open takes a seat. Close it when done.
+func Open(env Env) (*Seat, error) {
+	home := env.Getenv("JOS_HOME")
+	if home == "" {
+		base := env.Getenv("HOME")
+		if base == "" {
+			if account, err := user.Current(); err == nil {
+				base = account.HomeDir
+			}
+		}
+		if base == "" {
+			return nil, kernel.Errorf(kernel.CodeUnexecutable, "there is no home folder to keep runs in").Try("set HOME or JOS_HOME")
+		}
+		home = filepath.Join(base, ".jos")
+	}
+	s := &Seat{Env: env, Home: env.Abs(home)}
+	s.identity = sync.OnceValue(func() Identity { return identify(env) })
+	s.config = sync.OnceValues(func() (config.Config, error) { return config.Read(s.path("config.toml")) })
+	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
+	s.Documents, s.Gates = &Documents{s}, &Gates{s}
+	s.Runs = &Runs{seat: s, dir: env.Abs(cmp.Or(env.Runs, s.path("runs"))), active: activeRuns(s.path("active"))}
+	return s, nil
+}
+
+// Close lets go of the store.
+func (s *Seat) Close() error { return s.tracker.Close() }
+
+func (s *Seat) path(name string) string { return filepath.Join(s.Home, name) }
+
+// Identity is who acts.
+func (s *Seat) Identity() Identity { return s.identity() }
+
+// identify takes a named seat for an agent's, and the account's own for a person's.
+func identify(env Env) Identity {
+	if name := strings.TrimSpace(env.Getenv("JOS_SEAT")); name != "" {
+		return Identity{Name: name}
+	}
+	if account, err := user.Current(); err == nil && account.Username != "" {
+		return Identity{Name: account.Username, Person: true}
+	}
+	return Identity{Name: "uid-" + strconv.Itoa(os.Getuid()), Person: true}
+}
+
+// onlyPersons refuses an agent what is kept for people.
+func (s *Seat) onlyPersons(action string) error {
+	if who := s.Identity(); !who.Person {
+		return kernel.Errorf(kernel.CodeNotDone, "%s is for persons, and JOS_SEAT makes this the agent %q", action, who.Name).
+			Try("ask a person to do it, in `jos tui` or in a shell of their own")
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat/internal/stored"
+)
+
+// StartOptions says how a run treats its human gates.
+type StartOptions struct {
+	// Approve names steps whose gate is approved in advance.
+	Approve []string
+	// Wait keeps the run alive at a gate, where it would otherwise park.
+	Wait bool
+}
+
+// Held is a run that this process holds. Wait for it before exiting, since its
+// gates are filed after it parks.
+type Held struct {
+	*kernel.Execution
+	done chan struct{}
+
+	mutex sync.Mutex
+	// filed holds the run's gates that may be in the queue.
+	filed    map[string]bool
+	warnings []error
+}
+
+// Start runs a plan, and returns once the run's folder can be opened.
+func (r *Runs) Start(plan *kernel.Plan, options StartOptions) (*Held, error) {
+	return r.hold(options, nil, func(o kernel.Options) (*kernel.Execution, error) { return kernel.Start(plan, o) })
+}
+
+// hold starts a run, in the place of previous if there is one, and sees to its gates afterwards.
+func (r *Runs) hold(options StartOptions, previous *kernel.Run, start func(kernel.Options) (*kernel.Execution, error)) (*Held, error) {
+	s := r.seat
+	if len(options.Approve) > 0 {
+		if err := s.onlyPersons("approving a gate"); err != nil {
+			return nil, err
+		}
+	}
+	key, err := s.keys().EnsureSigning()
+	if err != nil {
+		return nil, err
+	}
+	held := &Held{done: make(chan struct{}), filed: map[string]bool{}}
+	if previous != nil {
+		for _, gate := range previous.Gates() {
+			held.filed[gate.ID] = true
+		}
+	}
+	held.Execution, err = start(kernel.Options{
+		Runs: r.dir, Key: key, Seat: s.Identity().Name, From: s.Env.Dir, Environ: s.Env.Environ,
+		Approve: options.Approve, Wait: options.Wait, Created: r.active.add,
+		Ask: func(ctx context.Context, question kernel.Question) (kernel.Answer, error) {
+			held.note(question.ID, nil)
+			answer, err := s.Gates.ask(ctx, question)
+			if ctx.Err() == nil {
+				held.note("", err)
+			}
+			return answer, err
+		},
+		Idle: func(dir string) { held.note("", errors.Join(r.noteTree(dir), stored.SyncFolder(string(r.active)))) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	if previous != nil {
+		r.active.remove(previous.Summary().Dir)
+	}
+	go r.afterwards(held)
+	return held, nil
+}
+
+func (h *Held) note(filed string, warning error) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if filed != "" {
+		h.filed[filed] = true
+	}
+	if warning != nil {
+		h.warnings = append(h.warnings, warning)
+	}
+}
+
+// afterwards files the gates of a run that has parked, and takes out of the
+// queue those that it has passed. If that fails, the next listing does it.
+func (r *Runs) afterwards(held *Held) {
+	defer close(held.done)
+	run, _ := held.Execution.Wait() // the holder gets the error from its own Wait
+	if err := held.Execution.Warning(); err != nil {
+		held.note("", kernel.Errorf(kernel.CodeNotDone, "the ledger was not copied to .jos/replays: %v", err))
+	}
+	gates := run.Gates()
+	if len(gates) == 0 {
+		r.active.remove(held.Dir)
+	}
+	ctx := context.Background()
+	var err error
+	for _, gate := range gates {
+		if delete(held.filed, gate.ID); err == nil {
+			_, err = r.seat.Gates.file(ctx, run, gate)
+		}
+	}
+	for id := range held.filed {
+		if err == nil {
+			err = r.seat.tracker.Gates.Close(ctx, id)
+		}
+	}
+	if err != nil && len(gates) > 0 {
+		held.note("", kernel.Errorf(kernel.CodeUnexecutable, "the gate is not in the queue: %v", err).
+			Try("the run is parked all the same: `jos resume %s --approve %s` needs no store", held.ID, gates[0].Step))
+	}
+}
+
+// Done is closed when the run has ended or parked, and its gates are filed.
+func (h *Held) Done() <-chan struct{} { return h.done }
+
+// Wait returns the run once it is done. The error is for a run that could not be recorded.
+func (h *Held) Wait() (*kernel.Run, error) {
+	<-h.done
+	return h.Execution.Wait()
+}
+
+// Warnings is, once the run is done, what went wrong beside it.
+func (h *Held) Warnings() []error {
+	<-h.done
+	return h.warnings
+}
