@@ -9,6 +9,7 @@ import (
 
 	"github.com/jos-workstation/jos/kernel/internal/progress"
 	"github.com/jos-workstation/jos/kernel/internal/record"
+	"github.com/jos-workstation/jos/kernel/ledger"
 )
 
 // Stream is one of the two that a step prints on.
@@ -86,10 +87,8 @@ type Event struct {
 	// Index is the step that it concerns; 0, the document, if no other.
 	Index int
 	// Kind is the entry's, or "output".
-	Kind string
-	// Seq is the entry's number, and Body its JSON.
-	Seq  int
-	Body []byte
+	Kind  string
+	Entry ledger.Entry
 	// Receipt is set for an entry of that kind, and Answered for one that answers a gate.
 	Receipt  *Receipt
 	Answered bool
@@ -114,6 +113,9 @@ func Follow(dir string) (*Follower, error) {
 	return &Follower{&Run{record: follower.Run}, follower}, nil
 }
 
+// First is the entry that admitted the run, which comes before any event.
+func (f *Follower) First() ledger.Entry { return f.follower.First }
+
 // Poll tells all that is new, checking the chain and each output's hash. There
 // is more to come for as long as the run's Summary is Alive.
 func (f *Follower) Poll(tell func(Event)) error { return f.follower.Poll(observer(tell)) }
@@ -126,7 +128,7 @@ func (f *Follower) PollCarried(tell func(Event)) error {
 type observer func(Event)
 
 func (tell observer) Entry(e progress.Event) {
-	tell(Event{Index: e.Node, Kind: e.Entry.Kind, Seq: e.Entry.Seq, Body: e.Entry.Body, Receipt: e.Receipt, Answered: e.Answer != nil})
+	tell(Event{Index: e.Node, Kind: e.Entry.Kind, Entry: e.Entry, Receipt: e.Receipt, Answered: e.Answer != nil})
 }
 
 func (tell observer) Printed(node int, stream Stream, data []byte) {

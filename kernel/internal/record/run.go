@@ -56,9 +56,11 @@ type Admission struct {
 type Run struct {
 	ID, Dir   string
 	Admission Admission
-	Started   time.Time
-	Ended     time.Time
-	State     *progress.State
+	// First is the entry that holds the Admission, in a run that was read.
+	First   ledger.Entry
+	Started time.Time
+	Ended   time.Time
+	State   *progress.State
 	// Alive and Next are as of the last Refresh.
 	Alive bool
 	Next  Next
@@ -94,7 +96,8 @@ func openAtStart(dir string) (*Run, error) {
 	if err != nil {
 		return nil, run.damaged(err)
 	}
-	run.ID, run.Started, run.Entries = first.Run, first.Time(), 1
+	first.Body = slices.Clone(first.Body)
+	run.ID, run.First, run.Started, run.Entries = first.Run, first, first.Time(), 1
 	source, err := os.ReadFile(filepath.Join(dir, ledger.PlanName))
 	if err != nil {
 		return nil, run.damaged(err)

@@ -1,0 +1,148 @@
+// Package cli is jos's command line: flags in, text or JSON out. The rules are
+// package seat's.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+)
+
+// Process is what main knows.
+type Process struct {
+	Args                  []string
+	Env                   seat.Env
+	Stdin, Stdout, Stderr *os.File
+	// Interrupts starts catching the signals that ask a process to stop.
+	Interrupts func() <-chan os.Signal
+}
+
+// invocation is one call of one verb.
+type invocation struct {
+	Process
+	*report.Console
+	seat *seat.Seat
+}
+
+// command is a verb's flags and arguments, as kong reads them.
+type command interface {
+	run(*invocation) error
+}
+
+// exit is the error of a verb that has said all there is to say.
+type exit int
+
+func (exit) Error() string { return "exit" }
+
+// commonFlags are those of every verb.
+type commonFlags struct {
+	Help bool `short:"h" help:"Show this help."`
+	JSON bool `help:"Print JSON, errors too."`
+}
+
+// runsFlag is embedded by the verbs that make or read runs.
+type runsFlag struct {
+	Runs string `placeholder:"DIR" help:"Keep and look for runs in this folder."`
+}
+
+func (f runsFlag) runsFolder() string { return f.Runs }
+
+// Main runs the verb that the arguments name, and returns the exit code.
+func Main(p Process) int {
+	p.Interrupts = sync.OnceValue(p.Interrupts)
+	flags, _ := splitAtDashes(p.Args)
+	in := &invocation{Process: p, Console: report.NewConsole(p.Stdout, p.Stderr, p.Env, slices.Contains(flags, "--json"))}
+	err := in.dispatch()
+	if in.seat != nil {
+		_ = in.seat.Close() // every change was acknowledged before
+	}
+	code, said := errors.AsType[exit](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		code = kernel.CodeCancelled
+	case err != nil && !said:
+		code = exit(in.Fail(err))
+	}
+	if err := in.Flush(); err != nil && code == kernel.CodeDone {
+		return in.Fail(err)
+	}
+	return int(code)
+}
+
+func splitAtDashes(args []string) (before, after []string) {
+	if i := slices.Index(args, "--"); i >= 0 {
+		return args[:i], args[i+1:]
+	}
+	return args, nil
+}
+
+// dispatch builds the grammar of the one verb asked for, since building every
+// verb's would cost more than most verbs do.
+func (in *invocation) dispatch() error {
+	args := in.Args
+	if len(args) == 2 && args[0] == seat.KeeperVerb {
+		return in.keep(args[1])
+	}
+	v, rest, err := findVerb(args)
+	if v == nil {
+		if err == nil {
+			in.printHelp(rest)
+		}
+		return err
+	}
+	cmd, common := v.command(), &commonFlags{}
+	parser, err := kong.New(cmd, kong.Name("jos "+v.name), kong.Description(v.summary), kong.Embed(common), kong.NoDefaultHelp(),
+		kong.Writers(in.Stdout, in.Stderr), kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 100}))
+	if err != nil {
+		return kernel.Errorf(kernel.CodeInternal, "%v", err)
+	}
+	if flags, _ := splitAtDashes(rest); slices.Contains(flags, "--help") || slices.Contains(flags, "-h") {
+		return in.printVerbHelp(parser, v)
+	}
+	if _, err := parser.Parse(rest); err != nil {
+		return kernel.Errorf(kernel.CodeUsage, "jos %s: %v", v.name, err).Try("for example: %s (more in `jos %s --help`)", strings.Split(v.example, "\n")[0], v.name)
+	}
+	env := in.Env
+	if flag, ok := cmd.(interface{ runsFolder() string }); ok {
+		env.Runs = flag.runsFolder()
+	}
+	if in.seat, err = seat.Open(env); err != nil {
+		return err
+	}
+	return cmd.run(in)
+}
+
+// context ends at the first interrupt.
+func (in *invocation) context() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.Background())
+	interrupts := in.Interrupts()
+	go func() {
+		select {
+		case <-interrupts:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// keep is the process that holds the store. It has no environment, and its one
+// line of stderr goes to whoever started it.
+func (in *invocation) keep(dir string) error {
+	ctx, cancel := in.context()
+	defer cancel()
+	if err := seat.Keep(ctx, dir); err != nil {
+		_, _ = in.Stderr.WriteString(err.Error() + "\n") // the starter may be gone
+		return exit(kernel.CodeUnexecutable)
+	}
+	return nil
+}

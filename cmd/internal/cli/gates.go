@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
+)
+
+type gatesCommand struct {
+	ID       string `arg:"" optional:"" name:"gate" help:"Show this gate in full: the step's output, and what approving lets run."`
+	Answered bool   `help:"List the gates that have left the queue, newest first."`
+	limitFlag
+	runsFlag
+}
+
+func (c *gatesCommand) run(in *invocation) error {
+	if c.ID != "" {
+		return in.showGate(c.ID)
+	}
+	gates, err := c.list(in)
+	if err != nil {
+		return err
+	}
+	if more := c.Limit > 0 && len(gates) > c.limit(); more {
+		gates = gates[:c.limit()]
+		defer c.sayIfCut(in, more)
+	}
+	if in.WantsJSON {
+		return in.JSON(gates)
+	}
+	if len(gates) == 0 && !c.Answered {
+		in.Note("nothing waits for you")
+	}
+	var rows [][]string
+	for _, gate := range gates {
+		remark := "asked by " + gate.Asker
+		if gate.By != "" {
+			remark = strings.TrimSuffix("by "+gate.By+": "+gate.Reason, ": ")
+		}
+		if gate.By != "" && gate.Pending {
+			remark += "; `jos resume " + gate.Run + "` goes on"
+		}
+		rows = append(rows, []string{gate.ID, in.Status(gate.Status), in.GateTitle(gate), themes.Age(in.Env.Clock().Sub(gate.Asked)), report.Text(remark)})
+	}
+	in.Table(rows)
+	return nil
+}
+
+func (c *gatesCommand) list(in *invocation) ([]seat.Gate, error) {
+	pending, err := in.seat.Gates.Pending(context.Background())
+	if err != nil || !c.Answered {
+		return pending, err
+	}
+	limit := c.limit()
+	if limit > 0 {
+		limit++ // to learn whether there are more
+	}
+	return in.seat.Gates.History(context.Background(), limit)
+}
+
+func (in *invocation) showGate(ref string) error {
+	gate, err := in.seat.Gates.Find(context.Background(), ref)
+	if err != nil {
+		return err
+	}
+	evidence, err := in.seat.Gates.Evidence(context.Background(), gate)
+	if err != nil {
+		return err
+	}
+	if in.WantsJSON {
+		return in.JSON(evidence)
+	}
+	in.Evidence(evidence)
+	return nil
+}
+
+// answerFlags are those that approve and reject share.
+type answerFlags struct {
+	ID       string `arg:"" name:"gate" help:"A gate's id, a unique start of one, or a run that waits at one gate."`
+	Reason   string `placeholder:"TEXT" help:"Why, for the ledger; - reads it from stdin."`
+	NoResume bool   `help:"Only record the answer; 'jos resume' goes on later."`
+	driftFlags
+	waitFlag
+	runsFlag
+}
+
+type approveCommand struct{ answerFlags }
+
+func (c *approveCommand) run(in *invocation) error { return c.answer(in, true) }
+
+type rejectCommand struct{ answerFlags }
+
+// run exits 0 when the rejection was taken: that its run is then not done is what was asked for.
+func (c *rejectCommand) run(in *invocation) error {
+	err := c.answer(in, false)
+	if code, ended := err.(exit); ended && code == kernel.CodeNotDone { //nolint:errorlint // attend returns it bare
+		return nil
+	}
+	return err
+}
+
+func (c *answerFlags) answer(in *invocation, approved bool) error {
+	ctx := context.Background()
+	reason, err := in.text(c.Reason)
+	if err != nil {
+		return err
+	}
+	gate, err := in.seat.Gates.Find(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	in.Interrupts()
+	held, err := in.seat.Gates.Answer(ctx, gate, seat.Reply{Approved: approved, Reason: reason, NoResume: c.NoResume, Anyway: c.Anyway, Rerun: c.Rerun, Wait: c.Wait})
+	switch {
+	case err != nil:
+		return err
+	case held != nil:
+		return in.attend(held)
+	}
+	if gate, err = in.seat.Gates.Find(ctx, gate.ID); err != nil {
+		return err
+	}
+	if in.WantsJSON {
+		return in.JSON(gate)
+	}
+	in.Good("%s %s", gate.Status, in.GateTitle(gate))
+	if run, _ := kernel.Peek(gate.RunDir); gate.Pending && !run.Alive {
+		in.Note("`jos resume %s` goes on from there", gate.Run)
+	} else {
+		in.Note("the run goes on in its own process; `jos watch %s` follows it", gate.Run)
+	}
+	return nil
+}

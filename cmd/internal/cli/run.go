@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+)
+
+type runCommand struct {
+	Document string `arg:"" help:"A .jos file, or a folder with a .jos/manifest.jos."`
+	DryRun   bool   `help:"Check everything and print the plan; start nothing."`
+	planFlags
+	gateFlags
+	runsFlag
+}
+
+// planFlags are embedded by the verbs that plan a document.
+type planFlags struct {
+	Flow  string `placeholder:"NAME" help:"The flow to run, if not main."`
+	Input string `placeholder:"JSON" help:"The run's input; - reads it from stdin."`
+	With  string `placeholder:"JSON" help:"The slots of a template, as an object; - reads it from stdin."`
+	libraryFlag
+}
+
+// gateFlags are embedded by the verbs that may come to a human gate.
+type gateFlags struct {
+	Approve []string `placeholder:"STEP" sep:"none" help:"Approve the gate after this step in advance: outer/step for a nested one, step#2 for a second; repeatable."`
+	waitFlag
+}
+
+type waitFlag struct {
+	Wait bool `help:"Stay at a human gate until it is answered, instead of parking."`
+}
+
+func (f gateFlags) options() seat.StartOptions {
+	return seat.StartOptions{Approve: f.Approve, Wait: f.Wait}
+}
+
+func (f planFlags) options(in *invocation) (kernel.PlanOptions, error) {
+	options := kernel.PlanOptions{Flow: f.Flow, Libraries: f.Library}
+	var err error
+	if options.Input, err = in.text(f.Input); err == nil {
+		options.With, err = in.text(f.With)
+	}
+	return options, err
+}
+
+// text is an argument, or stdin in the place of "-". It reads a little past the
+// longest text that any verb takes, so that the verb can refuse it.
+func (in *invocation) text(argument string) (string, error) {
+	const enough = 2 << 20
+	if argument != "-" {
+		return argument, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(in.Stdin, enough))
+	return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), err
+}
+
+func (c *runCommand) run(in *invocation) error {
+	plan, err := c.plan(in)
+	if err != nil {
+		return in.refuseRun(err)
+	}
+	if c.DryRun {
+		return in.dryRun(plan, c.Approve)
+	}
+	in.Interrupts()
+	held, err := in.seat.Runs.Start(plan, c.gateFlags.options())
+	if err != nil {
+		return in.refuseRun(err)
+	}
+	return in.attend(held)
+}
+
+func (c *runCommand) plan(in *invocation) (*kernel.Plan, error) {
+	options, err := c.planFlags.options(in)
+	if err == nil {
+		err = notADocument(c.Document)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return in.seat.Documents.Plan(c.Document, options)
+}
+
+// refuseRun gives a program the format's result object even when there was no run.
+func (in *invocation) refuseRun(err error) error {
+	if !in.WantsJSON {
+		return err
+	}
+	return in.finish(kernel.Refused(err), kernel.AsError(err).Code)
+}
+
+// finish prints a verb's JSON, and exits with code.
+func (in *invocation) finish(value any, code int) error {
+	if err := in.JSON(value); err != nil {
+		return err
+	}
+	return exit(code)
+}
+
+func (in *invocation) dryRun(plan *kernel.Plan, approve []string) error {
+	rehearsal := plan.DryRun(approve)
+	if in.WantsJSON {
+		return in.finish(rehearsal, rehearsal.Code)
+	}
+	in.Rehearsal(plan.State(), rehearsal)
+	if !rehearsal.OK {
+		return &kernel.Error{Code: rehearsal.Code, Reason: rehearsal.Reason, Hint: rehearsal.Hint, Problems: rehearsal.Problems}
+	}
+	in.Good("dry run: nothing stands in the way, and nothing was started")
+	return nil
+}

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+
+	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/kernel/ledger"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
+)
+
+// limitFlag is embedded by the verbs that print a list.
+type limitFlag struct {
+	Limit uint `default:"50" placeholder:"N" help:"List at most this many; 0 lists all."`
+}
+
+func (f limitFlag) limit() int { return int(min(f.Limit, 1<<30)) }
+
+func (f limitFlag) sayIfCut(in *invocation, more bool) {
+	if more {
+		in.Note("only %d are listed; --limit changes that", f.Limit)
+	}
+}
+
+// runArgument is embedded by the verbs that act on one run.
+type runArgument struct {
+	ID string `arg:"" name:"run" help:"A run's id, a unique start of one, its folder, or 'last'."`
+	runsFlag
+}
+
+type runsCommand struct {
+	limitFlag
+	runsFlag
+}
+
+// listedRun adds whether a run's ledger is intact, which only an ended one can be.
+type listedRun struct {
+	kernel.Summary
+	Intact *bool `json:"intact"`
+}
+
+func (c *runsCommand) run(in *invocation) error {
+	runs, more, err := in.seat.Runs.List(c.limit(), nil)
+	if err != nil {
+		return err
+	}
+	defer c.sayIfCut(in, more)
+	listed := make([]listedRun, len(runs))
+	for i, run := range runs {
+		listed[i].Summary = run
+		verified, err := ledger.Verify(filepath.Join(run.Dir, ledger.FileName))
+		if run.Code != nil || verified.Reason != "no_end_entry" {
+			listed[i].Intact = new(err == nil && verified.OK)
+		}
+	}
+	if in.WantsJSON {
+		return in.JSON(listed)
+	}
+	if len(runs) == 0 {
+		in.Note("no runs to list; `jos run DOC` starts one")
+	}
+	var rows [][]string
+	for _, run := range listed {
+		rows = append(rows, in.runRow(run))
+	}
+	in.Table(rows)
+	return nil
+}
+
+func (in *invocation) runRow(run listedRun) []string {
+	status := in.Status(string(run.Status))
+	if run.Status == kernel.Failed {
+		status += " (" + strconv.Itoa(*run.Code) + ")"
+	}
+	row := []string{run.ID, status, themes.Age(in.Env.Clock().Sub(run.Started)) + " ago", report.Text(run.Seat), in.Path(run.Document)}
+	if run.Started.IsZero() {
+		row[2] = ""
+	}
+	if run.Intact != nil && !*run.Intact {
+		row = append(row, in.Theme().Bad.Render("its ledger does not verify"))
+	}
+	return row
+}
+
+type cancelCommand struct{ runArgument }
+
+func (c *cancelCommand) run(in *invocation) error {
+	run, err := in.seat.Runs.Open(c.ID)
+	if err != nil {
+		return err
+	}
+	if err := in.seat.Runs.Cancel(context.Background(), run); err != nil {
+		return err
+	}
+	if in.WantsJSON {
+		return in.JSON(run.Summary())
+	}
+	in.Good("%s is cancelled", run.Summary().ID)
+	return nil
+}
+
+type resumeCommand struct {
+	runArgument
+	Steps []string `arg:"" optional:"" name:"step" help:"Steps that were cut off or failed, to run again. None is run again unless named."`
+	driftFlags
+	gateFlags
+}
+
+// driftFlags are embedded by the verbs that may find the work tree changed.
+type driftFlags struct {
+	Anyway bool `xor:"drift" help:"Go on although the work tree or the document has changed."`
+	Rerun  bool `xor:"drift" help:"Start the document over, as it stands now."`
+}
+
+func (c *resumeCommand) run(in *invocation) error {
+	run, err := in.seat.Runs.Open(c.ID)
+	if err != nil {
+		return in.refuseRun(err)
+	}
+	in.Interrupts()
+	held, err := in.seat.Runs.Resume(context.Background(), run, seat.ResumeOptions{StartOptions: c.options(), Again: c.Steps, Anyway: c.Anyway, Rerun: c.Rerun})
+	if err != nil {
+		return in.refuseRun(err)
+	}
+	return in.attend(held)
+}

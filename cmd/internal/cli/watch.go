@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+)
+
+type watchCommand struct {
+	ID string `arg:"" optional:"" name:"run" help:"A run's id, a unique start of one, or 'last'. Without it, every run from now on."`
+	runsFlag
+}
+
+func (c *watchCommand) run(in *invocation) error {
+	ctx, cancel := in.context()
+	defer cancel()
+	if c.ID == "" {
+		return in.watchAll(ctx)
+	}
+	dir, err := in.seat.Runs.Find(c.ID)
+	for err == nil {
+		var follower *kernel.Follower
+		if follower, err = in.watchOne(ctx, dir); err != nil || in.Broken() {
+			break
+		}
+		// A person stays for the rest of a parked run; a script must not hang on one.
+		if summary := follower.Summary(); in.Terminal() && len(follower.Gates()) > 0 && !summary.Alive {
+			in.Note("waiting for it to be resumed; Ctrl-C stops watching")
+			err = in.poll(ctx, func() (bool, error) {
+				_, err := follower.Refresh()
+				return len(follower.Gates()) > 0, err
+			})
+		}
+		switch summary := follower.Summary(); {
+		case err != nil:
+		case summary.Next != "":
+			dir = seat.Successor(summary)
+		case summary.Status == kernel.Cancelled:
+			return exit(kernel.CodeCancelled)
+		case summary.Code == nil:
+			return exit(kernel.CodeNotDone)
+		default:
+			return exit(*summary.Code)
+		}
+	}
+	return err
+}
+
+// poll calls step until it has no more to do, the output is closed, or ctx ends.
+func (in *invocation) poll(ctx context.Context, step func() (more bool, err error)) error {
+	tick := time.NewTicker(pollEvery)
+	defer tick.Stop()
+	for {
+		more, err := step()
+		if _ = in.Flush(); err != nil || !more || in.Broken() { // Main reports a failed write
+			return err
+		}
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (in *invocation) watchOne(ctx context.Context, dir string) (*kernel.Follower, error) {
+	follower, err := kernel.Follow(dir)
+	if err != nil {
+		return nil, err
+	}
+	narrator := in.Narrate(follower, "")
+	err = in.poll(ctx, func() (bool, error) {
+		err := narrator.Poll()
+		return follower.Summary().Alive, err
+	})
+	narrator.Close()
+	if err != nil || in.Broken() {
+		return follower, err
+	}
+	return follower, in.closeWatch(follower)
+}
+
+// closeWatch says how a watched run ended, once its seal has been checked too.
+func (in *invocation) closeWatch(follower *kernel.Follower) error {
+	if summary := follower.Summary(); summary.Code != nil {
+		verified, err := in.seat.Runs.Verify(summary.Dir)
+		if err != nil {
+			return err
+		}
+		if !verified.OK {
+			return kernel.Errorf(kernel.CodeNotDone, "%s does not verify: %s", summary.ID, verified.Detail).Try("do not rely on what it says")
+		}
+	}
+	if !in.WantsJSON {
+		in.Outcome(follower.Run)
+	}
+	return nil
+}
+
+// watched is one of the runs that watchAll follows. It has no narrator until its first entry is there.
+type watched struct {
+	dir      string
+	since    time.Time
+	follower *kernel.Follower
+	narrator *report.Narrator
+}
+
+func (in *invocation) watchAll(ctx context.Context) error {
+	changes, err := in.seat.Runs.Watch(ctx)
+	if err != nil {
+		return err
+	}
+	var runs []*watched
+	seen := map[string]bool{}
+	add := func(dir string) {
+		if id := filepath.Base(dir); !seen[id] {
+			seen[id], runs = true, append(runs, &watched{dir: dir, since: in.Env.Clock()})
+		}
+	}
+	for _, run := range in.seat.Runs.Active() {
+		summary := run.Summary()
+		if summary.Alive {
+			add(summary.Dir)
+		}
+		seen[summary.ID] = true
+	}
+	in.Note("watching for runs; Ctrl-C stops")
+	for !in.Broken() {
+		// With no run to read, nothing ticks.
+		var tick <-chan time.Time
+		if len(runs) > 0 {
+			tick = time.After(pollEvery)
+		}
+		select {
+		case dir, open := <-changes:
+			if !open {
+				return ctx.Err()
+			}
+			add(dir)
+		case <-tick:
+		}
+		live := runs[:0]
+		for _, run := range runs {
+			if in.advance(run) {
+				live = append(live, run)
+			}
+		}
+		runs, _ = live, in.Flush() // Main reports a failed write
+	}
+	return nil
+}
+
+// advance tells what is new in one of several runs, and reports whether more will come.
+func (in *invocation) advance(w *watched) bool {
+	const timeToAppear = 10 * time.Second
+	var err error
+	if w.follower == nil {
+		if w.follower, err = kernel.Follow(w.dir); err != nil {
+			_, gone := os.Stat(w.dir)
+			if kernel.AsError(err).Code == kernel.CodeInvalid {
+				return gone == nil && in.Env.Clock().Sub(w.since) < timeToAppear
+			}
+			in.Warn(err)
+			return false
+		}
+		w.narrator = in.Narrate(w.follower, w.follower.Summary().Name)
+	}
+	if err = w.narrator.Poll(); err == nil && w.follower.Summary().Alive {
+		return true
+	}
+	if w.narrator.Close(); err == nil {
+		err = in.closeWatch(w.follower)
+	}
+	if err != nil {
+		in.Warn(err)
+	}
+	return false
+}

@@ -1,0 +1,60 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
+	"github.com/jos-workstation/jos/themes/termtext"
+)
+
+// GateTitle names a gate by its document and step.
+func (c *Console) GateTitle(gate seat.Gate) string {
+	return Text(gate.Name) + " " + c.Theme().Glyphs.Path + " " + Text(gate.Step)
+}
+
+// Evidence prints all that there is to decide on, with nothing hidden.
+func (c *Console) Evidence(e seat.Evidence) {
+	theme := c.Theme()
+	heading := func(text string) {
+		c.Line("")
+		c.Line(theme.Title.Render(text))
+	}
+	c.Linef("%s  %s  %s", c.Status(e.Status), c.GateTitle(e.Gate), theme.Muted.Render(e.ID))
+	c.Field("document", c.Path(e.Document))
+	c.Field("run", Text(e.Run))
+	c.Field("asked", themes.Age(c.now().Sub(e.Asked))+" ago by "+Text(e.Asker))
+	c.Field("answered", Text(strings.TrimSuffix(e.By+": "+e.Reason, ": ")))
+	heading("The step")
+	if e.Command != "" {
+		c.command("  ", e.Command)
+	}
+	if e.Omitted > 0 {
+		c.Linef("  (%d earlier bytes are left out; `jos output %s %s` has them)", e.Omitted, Text(e.Run), Text(e.Step))
+	}
+	for _, output := range []string{e.Stdout, e.Stderr} {
+		for line := range strings.Lines(output) {
+			c.Line("  " + theme.Muted.Render(theme.Glyphs.Box.Left) + " " + termtext.Visible(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	for _, verdict := range e.Criteria {
+		c.Line("  " + c.Verdict(verdict))
+	}
+	if !e.Pending {
+		return
+	}
+	heading("Approving lets this run next")
+	for _, next := range e.Next {
+		c.Line("  " + Text(next.Step))
+		c.command("    ", next.Command)
+	}
+	if len(e.Next) == 0 {
+		c.Line("  nothing: no step follows, or those that do wait for another gate too")
+	}
+	if len(e.Drift) > 0 {
+		heading("Changed since the gate opened")
+	}
+	for _, line := range e.Drift {
+		c.Line("  " + theme.Warn.Render(theme.Glyphs.Warning) + " " + termtext.Visible(line))
+	}
+}

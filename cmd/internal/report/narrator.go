@@ -1,0 +1,179 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes"
+)
+
+// Narrator tells a run as it goes: on a terminal with live rows for the steps
+// at work, elsewhere as plain lines, and as JSON lines where that was asked for.
+type Narrator struct {
+	*Lines
+	follower *kernel.Follower
+	// live holds the steps that run or wait at a gate.
+	live map[int]bool
+	// justStarted holds steps whose start is told only if they print or outlast a poll.
+	justStarted []int
+}
+
+// Narrate begins with the run's intention. label tells its lines from those of other runs.
+func (c *Console) Narrate(follower *kernel.Follower, label string) *Narrator {
+	n := &Narrator{Lines: c.Lines(follower.Run, false), follower: follower, live: map[int]bool{}}
+	if label != "" {
+		n.lead = Text(label) + " " + c.Theme().Glyphs.Path + " "
+	}
+	if c.WantsJSON {
+		c.JSONLine(follower.First())
+		return n
+	}
+	c.Intention(follower.State())
+	for _, gate := range follower.Gates() {
+		n.live[gate.Index] = true
+	}
+	if c.Terminal() {
+		c.footer.narrators = append(c.footer.narrators, n)
+	}
+	_ = c.Flush() // a failed write is reported at the end
+	return n
+}
+
+// Poll tells what is new.
+func (n *Narrator) Poll() error {
+	err := n.follower.Poll(n.tell)
+	for _, index := range n.justStarted {
+		n.tellStart(index)
+	}
+	if n.justStarted = nil; n.console.Terminal() {
+		n.console.drawFooter()
+	}
+	_ = n.console.Flush() // a failed write is reported at the end
+	return err
+}
+
+// Close prints what is left, and takes the run's live rows away.
+func (n *Narrator) Close() {
+	n.EndAll()
+	n.console.footer.narrators = slices.DeleteFunc(n.console.footer.narrators, func(other *Narrator) bool { return other == n })
+	n.console.eraseFooter()
+	if n.console.WantsJSON {
+		return
+	}
+	for _, step := range n.follower.State().Steps[1:] {
+		if step.Status == kernel.StepSkipped && step.Reason != "" || step.Status == kernel.StepInterrupted && !step.Flow {
+			n.say(step, string(step.Status), step.Reason)
+		}
+	}
+}
+
+func (n *Narrator) tell(event kernel.Event) {
+	if event.Data != nil {
+		if i := slices.Index(n.justStarted, event.Index); i >= 0 {
+			n.tellStart(event.Index)
+			n.justStarted = slices.Delete(n.justStarted, i, i+1)
+		}
+		n.Add(event.Index, event.Stream, event.Data)
+		return
+	}
+	if event.Receipt != nil {
+		n.End(event.Index)
+	}
+	if n.console.WantsJSON {
+		n.console.JSONLine(event.Entry)
+		return
+	}
+	switch {
+	case event.Kind == "start":
+		n.live[event.Index], n.justStarted = true, append(n.justStarted, event.Index)
+	case event.Receipt != nil && event.Receipt.Waiting == nil:
+		n.justStarted = slices.DeleteFunc(n.justStarted, func(index int) bool { return index == event.Index })
+		n.tellReceipt(n.follower.Step(event.Index), event.Receipt)
+	case event.Answered:
+		step := n.follower.Step(event.Index)
+		delete(n.live, event.Index)
+		word := map[kernel.StepStatus]string{kernel.StepOK: "approved", kernel.StepFailed: "rejected"}[step.Gate.Status]
+		n.say(step, word, strings.TrimSuffix("by "+step.Gate.By+": "+step.Gate.Reason, ": "))
+	}
+}
+
+// tellStart is for a reader with no live rows, and only of a step that takes a moment.
+func (n *Narrator) tellStart(index int) {
+	if !n.console.Terminal() {
+		step := n.follower.Step(index)
+		n.say(step, "running", attempt(step))
+	}
+}
+
+func attempt(step kernel.Step) string {
+	if step.Attempt < 2 {
+		return ""
+	}
+	return fmt.Sprintf("attempt %d of %d", step.Attempt, max(step.Attempts, step.Attempt))
+}
+
+func (n *Narrator) tellReceipt(step kernel.Step, receipt *kernel.Receipt) {
+	delete(n.live, step.Index)
+	n.tellVerdicts(step, receipt.Criteria, "")
+	if step.Index == 0 && receipt.Then == "" {
+		return // the outcome says it
+	}
+	word := string(step.Status)
+	switch {
+	case receipt.Then != "":
+		word = "failed"
+	case step.Status == kernel.StepWaiting:
+		word = "ok"
+	}
+	if step.Gate.Status == kernel.StepWaiting && !receipt.OK && receipt.Gate == nil {
+		word = "continued"
+	}
+	details := []string{themes.Duration(time.Duration(receipt.DurationMS) * time.Millisecond), attempt(step)}
+	if word != "ok" {
+		details = append(details, cmp.Or(step.Reason, receipt.Reason))
+	}
+	if gate := receipt.Gate; gate != nil && (gate.Pass || receipt.Then != "") {
+		details = append(details, "gate: "+gate.Expr+map[bool]string{true: " holds", false: " does not hold"}[gate.Pass])
+	}
+	details = append(details, map[string]string{"retry": "trying again", "fallback": "its fallback runs"}[receipt.Then])
+	n.say(step, word, strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" }), ", "))
+	if step.Gate.Status == kernel.StepWaiting {
+		n.live[step.Index] = true
+		n.say(step, "waiting", "for a person at "+step.Gate.ID)
+	}
+}
+
+func (n *Narrator) tellVerdicts(step kernel.Step, verdicts []kernel.Verdict, indent string) {
+	for _, verdict := range verdicts {
+		n.console.Linef("  %s %s%s", n.console.Theme().Muted.Render(n.name(step)), indent, n.console.Verdict(verdict))
+		n.tellVerdicts(step, verdict.Of, indent+"  ")
+	}
+}
+
+func (n *Narrator) say(step kernel.Step, word, detail string) {
+	n.console.Line(n.row(step, word, detail))
+}
+
+func (n *Narrator) row(step kernel.Step, word, detail string) string {
+	glyph, style := n.console.Theme().Status(word)
+	return strings.TrimRight(style.Render(glyph)+" "+n.name(step)+" "+style.Render(word)+"  "+Text(detail), " ")
+}
+
+func (n *Narrator) liveRows() []string {
+	var rows []string
+	for _, index := range slices.Sorted(maps.Keys(n.live)) {
+		switch step := n.follower.Step(index); {
+		case step.Gate.Status == kernel.StepWaiting:
+			rows = append(rows, n.row(step, "waiting", "answer in `jos tui`, or: jos approve "+step.Gate.ID))
+		case step.Status == kernel.StepRunning:
+			elapsed := step.Elapsed(n.console.now()).Truncate(100 * time.Millisecond)
+			rows = append(rows, n.row(step, "running", strings.TrimSpace(themes.Duration(elapsed)+"  "+attempt(step))))
+		}
+	}
+	return rows
+}

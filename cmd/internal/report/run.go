@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes"
+	"github.com/jos-workstation/jos/themes/termtext"
+)
+
+// Intention says what a run is for, before its first step.
+func (c *Console) Intention(state kernel.State) {
+	root := state.Steps[0]
+	c.Line(strings.TrimSuffix(c.Theme().Title.Render(Text(root.Name))+": "+Text(root.About), ": "))
+	c.Field("done when", Text(strings.Join(root.Want, "; ")))
+	var avoid []string
+	for _, pattern := range state.Avoid {
+		avoid = append(avoid, strconv.Quote(pattern))
+	}
+	c.Field("avoid", strings.Join(avoid, ", "))
+	c.Field("limit", limits(state.Limits))
+	if state.ResumeOf != "" {
+		c.Field("run", state.ID+", resuming "+Text(state.ResumeOf))
+	} else {
+		c.Field("run", Text(state.ID))
+	}
+	c.Line("")
+}
+
+func limits(l kernel.Limits) string {
+	var parts []string
+	for i, limit := range []*float64{l.Seconds, l.OutputBytes, l.Retries} {
+		if limit != nil {
+			parts = append(parts, strconv.FormatFloat(*limit, 'f', -1, 64)+[]string{" s", " bytes a stream", " retries"}[i])
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Verdict is a criterion with how it came out.
+func (c *Console) Verdict(verdict kernel.Verdict) string {
+	theme, want := c.Theme(), Text(verdict.Want)
+	switch verdict.Verdict {
+	case "pass":
+		return theme.Good.Render(theme.Glyphs.OK) + " " + want
+	case "fail":
+		return theme.Bad.Render(theme.Glyphs.Failed) + " " + want + ": " + Text(verdict.Detail)
+	}
+	return theme.Muted.Render(theme.Glyphs.Bullet + " " + want + " (not checked)")
+}
+
+// Outcome is the last word on a run that is no longer alive, and what to do next.
+func (c *Console) Outcome(run *kernel.Run) {
+	summary, root := run.Summary(), run.Step(0)
+	name, status := Text(summary.Name), c.Status(string(summary.Status))
+	next := func(format string, args ...any) { c.Linef("  "+format, args...) }
+	c.Line("")
+	switch summary.Status {
+	case kernel.Done:
+		c.Linef("%s  %s in %s  %s", status, name, themes.Duration(root.Elapsed(c.now())), c.Theme().Muted.Render(summary.ID))
+	case kernel.Resumed:
+		c.Linef("%s  %s goes on as %s", status, name, Text(summary.Next))
+	case kernel.Waiting:
+		c.Linef("%s  %s is parked  %s", status, name, c.Theme().Muted.Render(summary.ID))
+		for _, gate := range run.Gates() {
+			next("after %s: see `jos gates %s`, then `jos approve %s`", Text(gate.Step), gate.ID, gate.ID)
+		}
+	case kernel.Interrupted:
+		c.Linef("%s  the process that held %s is gone", status, name)
+		next("`jos resume %s` says how to go on", summary.ID)
+	case kernel.Failed:
+		c.Linef("%s  %s: %s (code %d)  %s", status, name, Text(root.Reason), *summary.Code, c.Theme().Muted.Render(summary.ID))
+		if receipt := root.Receipt; receipt != nil {
+			for _, problem := range receipt.Errors {
+				next("%s", Text(problem))
+			}
+		}
+		if root.Hint != "" {
+			next("%s", Text(root.Hint))
+		}
+	default:
+		c.Linef("%s  %s: %s  %s", status, name, Text(root.Reason), c.Theme().Muted.Render(summary.ID))
+	}
+}
+
+// Rehearsal prints the plan of a dry run.
+func (c *Console) Rehearsal(state kernel.State, rehearsal kernel.Rehearsal) {
+	if rehearsal.Plan == nil {
+		return
+	}
+	c.Intention(state)
+	steps := rehearsal.Plan.Steps
+	if rehearsal.Plan.Command != "" {
+		steps = []*kernel.PlannedStep{rehearsal.Plan}
+	}
+	c.plannedSteps(steps, "")
+	c.Line("")
+}
+
+func (c *Console) plannedSteps(steps []*kernel.PlannedStep, indent string) {
+	theme := c.Theme()
+	for _, step := range steps {
+		glyph, style := theme.Status("pending")
+		if step.Refusal != nil {
+			glyph, style = theme.Status("failed")
+		}
+		heading := indent + style.Render(glyph) + " " + Text(step.Step)
+		if len(step.Needs) > 0 {
+			heading += theme.Muted.Render("  needs " + Text(strings.Join(step.Needs, ", ")))
+		}
+		c.Line(heading)
+		if step.Command != "" {
+			c.command(indent+"    ", step.Command)
+			c.Line(indent + "    " + theme.Muted.Render(fmt.Sprintf("in %s; sees %s; %s", c.Path(step.Cwd), cmp.Or(strings.Join(step.Env, ", "), "no variable"), limits(step.Limits))))
+		}
+		if step.Refusal != nil {
+			c.Line(indent + "    " + theme.Bad.Render(Text(step.Refusal.Reason)))
+		}
+		c.plannedSteps(step.Steps, indent+"  ")
+		if step.Gate != "" {
+			c.Line(indent + theme.Waiting.Render(theme.Glyphs.Waiting) + " gate: " + Text(step.Gate))
+		}
+	}
+}
+
+// command prints a command with nothing hidden.
+func (c *Console) command(indent, command string) {
+	for i, line := range strings.Split(strings.TrimSuffix(command, "\n"), "\n") {
+		c.Line(indent + c.Theme().Muted.Render([]string{"$", ">"}[min(i, 1)]) + " " + termtext.Visible(line))
+	}
+}
