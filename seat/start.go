@@ -91,7 +91,7 @@ func (h *Held) note(filed string, warning error) {
 func (r *Runs) afterwards(held *Held) {
 	defer close(held.done)
 	run, _ := held.Execution.Wait() // the holder gets the error from its own Wait
-	if err := held.Execution.Warning(); err != nil {
+	if err := held.Warning(); err != nil {
 		held.note("", kernel.Errorf(kernel.CodeNotDone, "the ledger was not copied to .jos/replays: %v", err))
 	}
 	gates := run.Gates()

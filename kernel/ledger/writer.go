@@ -106,7 +106,8 @@ func (w *Writer) End(at time.Time, body []byte, artifact, capability string, key
 
 // Close releases the lock. Entries that were not flushed are dropped.
 func (w *Writer) Close() error {
-	return errors.Join(w.settle(), w.file.Close())
+	// Closing alone would leave the lock to any child that is between fork and exec.
+	return errors.Join(w.settle(), flock(w.file, syscall.LOCK_UN), w.file.Close())
 }
 
 func syncPaths(paths ...string) error {

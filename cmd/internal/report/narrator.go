@@ -151,7 +151,9 @@ func (n *Narrator) tellReceipt(step kernel.Step, receipt *kernel.Receipt) {
 func (n *Narrator) tellVerdicts(step kernel.Step, verdicts []kernel.Verdict, indent string) {
 	for _, verdict := range verdicts {
 		n.console.Linef("  %s %s%s", n.console.Theme().Muted.Render(n.name(step)), indent, n.console.Verdict(verdict))
-		n.tellVerdicts(step, verdict.Of, indent+"  ")
+		if verdict.Failed() && verdict.Check != "not" {
+			n.tellVerdicts(step, verdict.Of, indent+"  ")
+		}
 	}
 }
 

@@ -47,6 +47,9 @@ func (c *Console) Verdict(verdict kernel.Verdict) string {
 	case "pass":
 		return theme.Good.Render(theme.Glyphs.OK) + " " + want
 	case "fail":
+		if verdict.Check == "exit" {
+			return theme.Bad.Render(theme.Glyphs.Failed) + " " + Text(verdict.Detail)
+		}
 		return theme.Bad.Render(theme.Glyphs.Failed) + " " + want + ": " + Text(verdict.Detail)
 	}
 	return theme.Muted.Render(theme.Glyphs.Bullet + " " + want + " (not checked)")

@@ -93,7 +93,9 @@ func (j *judge) verdict(c Criterion) Verdict {
 			return v
 		}
 		pass = c.Check == "all" && passed == checked || c.Check == "any" && passed > 0 || c.Check == "not" && passed == 0
-		v.Detail = fmt.Sprintf("%d of %d hold", passed, checked)
+		if v.Detail = fmt.Sprintf("%d of %d hold", passed, checked); c.Check == "not" {
+			v.Detail = v.Of[0].Detail
+		}
 	default:
 		pass, v.Detail = j.check(c)
 	}

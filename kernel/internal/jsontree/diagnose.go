@@ -15,6 +15,8 @@ func diagnose(source []byte, offset int, fallback string) *fault.Problem {
 	rest := source[offset:]
 	before := bytes.TrimRight(source[:offset], " \t\r\n")
 	next, _ := utf8.DecodeRune(rest)
+	// A string that a curly quote failed to close runs on to the line's end or the next straight one.
+	overrun := curlyInOpenString(bytes.TrimSuffix(before, []byte(`"`)))
 	cause, hint := fallback, "mend the JSON at this place"
 	switch {
 	case next == ',' && closes(rest[1:]):
@@ -28,8 +30,8 @@ func diagnose(source []byte, offset int, fallback string) *fault.Problem {
 		cause, hint = "a curly quote", `type a straight quote (") in its place`
 	case next == '\'':
 		cause, hint = "a single quote", `JSON strings take double quotes (")`
-	case (next == '\n' || next == '\r') && curlyInOpenString(before) >= 0:
-		offset = curlyInOpenString(before)
+	case (next == '\n' || next == '\r' || unicode.IsLetter(next)) && overrun >= 0:
+		offset = overrun
 		cause, hint = "a curly quote", `type a straight quote (") in its place`
 	case next == '\n' || next == '\r' || next == '\t':
 		cause, hint = "a line break or tab inside a string", `close the string, or write \n or \t`
@@ -38,9 +40,6 @@ func diagnose(source []byte, offset int, fallback string) *fault.Problem {
 	case next == '\\':
 		hint = `a backslash in a string is written twice: \\`
 	case strings.Contains(fallback, "expecting ','"):
-		if curly := curlyInOpenString(bytes.TrimSuffix(before, []byte(`"`))); curly >= 0 && unicode.IsLetter(next) {
-			return problemAt(source, curly, "document is not valid JSON: a curly quote", `type a straight quote (") in its place`)
-		}
 		hint = "a comma is probably missing before this"
 	case unicode.IsLetter(next):
 		hint = "names and strings go in double quotes"

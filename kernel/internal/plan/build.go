@@ -252,7 +252,7 @@ func (b *builder) otherFile(at site, name, artifact string) int {
 	if artifact == "" || !exists(path) {
 		missing := fault.New(fault.Unexecutable, "%s: no document at %q", b.place(at, "/artifact"), artifact).Try("give a path from the folder of the document that names it")
 		if strings.Contains(artifact, "{{") {
-			missing.Try("which file a step runs is settled before slots have values: name the file itself")
+			missing.Hint = "which file a step runs is settled before slots have values: name the file itself"
 		}
 		return b.failing(name, missing)
 	}

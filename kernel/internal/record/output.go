@@ -135,7 +135,7 @@ func (r *Recorder) adopt(previous *Run, receipt *progress.Receipt) error {
 		if _, err := os.Lstat(r.path(ref)); ref == "" || err == nil {
 			continue
 		}
-		var copyTo io.Writer = io.Discard
+		copyTo := io.Discard
 		// Not every file system has hard links.
 		sink := &Sink{path: r.path(ref)}
 		if os.Link(previous.path(ref), sink.path) != nil {

@@ -1,0 +1,25 @@
+version: '3'
+
+tasks:
+  default:
+    cmds: [task --list]
+    silent: true
+
+  build:
+    desc: Build bin/jos
+    env: {CGO_ENABLED: 0}
+    cmds: [go build -trimpath -o bin/jos ./cmd/jos]
+
+  test:
+    desc: Run the tests
+    cmds: [go test ./...]
+
+  lint:
+    desc: Run go vet and golangci-lint, on tests too
+    cmds:
+      - go vet ./...
+      - golangci-lint run ./...
+
+  bench:
+    desc: Measure jos beside make, just and Task
+    cmds: ['go run ./cmd/internal/bench {{.CLI_ARGS}}']

@@ -1,0 +1,58 @@
+// Command bench measures jos beside its peers, in one run on one machine, and
+// prints the ratios. Run it from the top of the repository, with make, just
+// and task on the PATH.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+func main() {
+	rounds := flag.Int("rounds", 15, "how many times each long command runs")
+	flag.Parse()
+	log.SetFlags(0)
+	if err := run(*rounds); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(rounds int) error {
+	for _, peer := range []string{"make", "just", "task"} {
+		if _, err := exec.LookPath(peer); err != nil {
+			return fmt.Errorf("the benchmark needs %s: conda-forge has make, just and go-task", peer)
+		}
+	}
+	// Not the system's temporary folder: where that is in memory, an fsync costs nothing.
+	if err := os.MkdirAll("bin", 0o755); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("bin", "bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	b := bench{dir: dir, jos: filepath.Join(dir, "jos")}
+	if err := build(".", b.jos, "./cmd/jos"); err != nil {
+		return err
+	}
+	for _, row := range []func(int) error{b.chains, b.startUp} {
+		if err := row(rounds); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func build(dir, binary, source string) error {
+	command := exec.Command("go", "build", "-o", binary, source)
+	command.Dir, command.Env, command.Stderr = dir, append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return command.Run()
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// bench is a scratch folder with a jos built in it.
+type bench struct{ dir, jos string }
+
+// subject is a command, and how long it took each time.
+type subject struct {
+	name  string
+	argv  []string
+	times []time.Duration
+}
+
+func (s *subject) median() time.Duration {
+	return slices.Sorted(slices.Values(s.times))[len(s.times)/2]
+}
+
+func (b bench) write(files map[string]string) error {
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(b.dir, name), []byte(content), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// measure takes the subjects in turn, so that a busy moment slows all alike.
+// The first round only warms up.
+func (b bench) measure(title string, rounds int, subjects ...*subject) error {
+	for round := range rounds + 1 {
+		for _, s := range subjects {
+			command := exec.Command(s.argv[0], s.argv[1:]...)
+			command.Dir, command.Env = b.dir, append(os.Environ(), "JOS_HOME="+filepath.Join(b.dir, "home"))
+			start := time.Now()
+			if err := command.Run(); err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+			if round > 0 {
+				s.times = append(s.times, time.Since(start))
+			}
+		}
+	}
+	fmt.Printf("\n%s (median of %d)\n", title, rounds)
+	for _, s := range subjects {
+		fmt.Printf("  %-28s %9.2f ms\n", s.name, s.median().Seconds()*1000)
+	}
+	return nil
+}
+
+// compare prints how many times as long a takes as b, beside what is asked of that.
+func compare(a, b *subject, must, aim float64) {
+	ratio := a.median().Seconds() / b.median().Seconds()
+	fmt.Printf("  %-28s %9.2f×", a.name+" / "+b.name, ratio)
+	for i, bound := range []float64{must, aim} {
+		if bound > 0 {
+			fmt.Printf("   %s ≤ %v: %s", []string{"must", "aim"}[i], bound, map[bool]string{true: "met", false: "MISSED"}[ratio <= bound])
+		}
+	}
+	fmt.Println()
+}
