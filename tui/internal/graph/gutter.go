@@ -35,6 +35,19 @@ func (r Row) Gutter(mark string, lines themes.Style, ascii bool) string {
 	return done + lines.Render(run.String())
 }
 
+// Between returns a connector row that only carries on the lanes from one row
+// to the next, for setting the two apart.
+func Between(above, below Row) Row {
+	reaches := func(c, side cell) bool { return c&side != 0 || c&(glyph|tied) == glyph }
+	cells := make([]cell, len(above.cells))
+	for i, c := range above.cells {
+		if i < len(below.cells) && reaches(c, down) && reaches(below.cells[i], up) {
+			cells[i] = vertical | c&dashed
+		}
+	}
+	return Row{Node: -1, cells: cells}
+}
+
 func (c cell) shape() rune {
 	switch {
 	case c&boundary != 0:

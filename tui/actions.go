@@ -1,0 +1,117 @@
+package tui
+
+import (
+	"slices"
+	"strconv"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/tui/internal/action"
+	"github.com/jos-workstation/jos/tui/internal/detail"
+	"github.com/jos-workstation/jos/tui/internal/documents"
+	"github.com/jos-workstation/jos/tui/internal/flow"
+	"github.com/jos-workstation/jos/tui/internal/gates"
+)
+
+// table is every key, in the order of the footer.
+func (m *model) table() action.Table {
+	return action.Table{
+		{Title: "Gates", Actions: m.gateActions()},
+		{Title: "Documents and runs", Actions: m.runActions()},
+		{Title: "Getting around", Actions: m.screenActions()},
+	}
+}
+
+func (m *model) gateActions() []action.Action {
+	const noGate = "No gate on screen waits; g goes to one that does"
+	onScreen := func() bool {
+		_, waits := m.gateOnScreen()
+		return waits
+	}
+	return []action.Action{{
+		Name: "approve", Keys: []string{"a"}, When: onScreen, Otherwise: noGate,
+		Help: "see the evidence; y then approves", Command: "jos approve GATE",
+		Do: func(string) tea.Cmd { return m.answer(m.work.Approve) },
+	}, {
+		Name: "reject", Keys: []string{"x"}, When: onScreen, Otherwise: noGate,
+		Help: "reject, with a reason", Command: "jos reject GATE",
+		Do: func(string) tea.Cmd { return m.answer(m.work.Reject) },
+	}, {
+		Name: "go to gate", Keys: []string{"g"}, When: m.otherGateWaits, Otherwise: "No other gate waits",
+		Help: "go to the oldest gate, then the next", Command: "jos gates",
+		Do: plain(m.jumpToGate),
+	}}
+}
+
+func (m *model) runActions() []action.Action {
+	// In Gates, r could be a slip for "reject".
+	ofDocument := []string{documents.Name, flow.Name, detail.Name}
+	hasDocument := func() bool { return m.subject.Document != "" }
+	runIs := func(statuses ...kernel.Status) func() bool {
+		return func() bool { return slices.Contains(statuses, m.runOnScreen().Status) }
+	}
+	return []action.Action{{
+		Name: "run", Keys: []string{"r"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document to run",
+		Help: "run the document", Command: "jos run --wait DOC",
+		Do: func(string) tea.Cmd { return m.run(m.subject.Document) },
+	}, {
+		Name: "cancel", Keys: []string{"C"}, When: runIs(kernel.Running, kernel.Waiting, kernel.Interrupted), Otherwise: "No run on screen is under way",
+		Help: "cancel the run; asks first", Command: "jos cancel RUN",
+		Do: func(string) tea.Cmd { return m.open(m.work.Cancel(m.runOnScreen())) },
+	}, {
+		Name: "resume", Keys: []string{"R"}, When: m.resumable, Otherwise: "No run on screen has stopped short",
+		Help: "resume a stopped run; asks first", Command: "jos resume RUN",
+		Do: func(string) tea.Cmd { return m.open(m.work.Resume(m.runOnScreen())) },
+	}, {
+		Name: "runs", Keys: []string{"enter"}, Panes: []string{documents.Name}, When: func() bool { return !m.documents.Opened() && m.documents.Len() > 0 },
+		Help: "in Documents: list its runs", Command: "jos runs",
+		Do: plain(m.documents.Open),
+	}, {
+		Name: "dry run", Keys: []string{"d"}, Panes: ofDocument, When: hasDocument,
+		Help: "show what a run would do", Command: "jos run --dry-run DOC",
+		Do: func(string) tea.Cmd { return m.open(m.work.DryRun(m.subject.Document, kernel.PlanOptions{})) },
+	}, {
+		Name: "edit", Keys: []string{"e"}, Panes: ofDocument, When: hasDocument,
+		Help: "edit the document", Command: "$EDITOR DOC",
+		Do: func(string) tea.Cmd { return m.work.Edit(m.subject.Document) },
+	}, {
+		Name: "verify", Keys: []string{"v"}, When: func() bool { return m.subject.Run != "" && !m.runOnScreen().Alive }, Otherwise: "Only a run that has ended has a seal to verify",
+		Help: "verify the run's ledger", Command: "jos ledger verify RUN",
+		Do: func(string) tea.Cmd { return m.verify() },
+	}}
+}
+
+func (m *model) screenActions() []action.Action {
+	numbers := make([]string, len(m.panes))
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i + 1)
+	}
+	lists := []string{documents.Name, gates.Name, flow.Name}
+	return []action.Action{
+		{Name: "fold", Keys: []string{"enter", "space"}, Panes: []string{flow.Name}, When: m.flow.Foldable, Help: "in Flow: fold or unfold a nested flow", Do: plain(m.flow.Fold)},
+		{Name: "open", Keys: []string{"enter"}, Panes: lists, Quiet: true, Help: "go on to the graph, or to the detail", Do: plain(m.goIn)},
+		{Name: "back", Keys: []string{"esc"}, When: func() bool { return m.wayBack() != nil }, Help: "back out", Do: plain(func() { m.wayBack()() })},
+		{Name: "move", Keys: []string{"j", "k", "down", "up"}, Quiet: true, Help: "move, or scroll", Do: m.move},
+		{Name: "page", Keys: []string{"pgdown", "pgup", "ctrl+d", "ctrl+u"}, Quiet: true, Help: "a page down, or up", Do: m.move},
+		{Name: "ends", Keys: []string{"home", "end", "G"}, Quiet: true, Help: "to the start, or the end", Do: m.move},
+		{Name: "scroll", Keys: []string{"J", "K"}, Quiet: true, Help: "scroll Detail from any pane", Do: m.scrollDetail},
+		{Name: "pane", Keys: numbers, Quiet: true, Help: "go to a pane", Do: m.goToPane},
+		{Name: "next pane", Keys: []string{"tab", "shift+tab"}, Quiet: true, Help: "to the next pane, or the previous", Do: m.cyclePanes},
+		{Name: "next tab", Keys: []string{"]", "l", "right"}, Help: "the next tab of Gates, or else of Detail", Do: plain(func() { m.turn(1) })},
+		{Name: "previous tab", Keys: []string{"[", "h", "left"}, Quiet: true, Help: "the previous tab", Do: plain(func() { m.turn(-1) })},
+		{Name: "filter", Keys: []string{"/"}, Panes: lists, Help: "filter a list", Do: plain(m.startFilter)},
+		{Name: "zoom", Keys: []string{"z"}, Help: "fill the screen with this pane", Do: plain(func() { m.zoomed = !m.zoomed })},
+		{Name: "copy", Keys: []string{"c"}, Help: "copy the path, id, command or text", Do: m.copy},
+		{Name: "help", Keys: []string{"?"}, Help: "show this", Do: m.help},
+		{Name: "quit", Keys: []string{"q", "ctrl+c"}, Help: "quit; asks while runs from here are alive", Do: m.quit},
+	}
+}
+
+// plain is an action that needs no key and leads to no command.
+func plain(do func()) func(string) tea.Cmd {
+	return func(string) tea.Cmd {
+		do()
+		return nil
+	}
+}

@@ -1,0 +1,7 @@
+// Package tui is the workstation's screen: documents and gates on the left, and
+// on the right the graph and the detail of what is selected.
+//
+// The model here only lays out, focuses and routes. Under internal, feed reads
+// the disk and the store, work changes things, each pane has a package, and
+// every key is a row of the table in actions.go.
+package tui

@@ -1,0 +1,161 @@
+package detail
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/words"
+)
+
+func (p *Pane) quiet(text string) []string { return []string{p.look.Muted.Render(text)} }
+
+func (p *Pane) step() kernel.Step { return p.scene.State.Steps[p.scene.Step] }
+
+// heading names the step and says what it is for.
+func (p *Pane) heading() []string {
+	step := p.step()
+	name := step.Path
+	if step.Index == 0 {
+		name = p.scene.State.Name
+	}
+	return []string{p.look.Title.Render(termtext.Plain(name)) + "  " + p.look.Muted.Render(termtext.Plain(step.About))}
+}
+
+// trouble is why there are no steps to tell of.
+func (p *Pane) trouble() []string {
+	if p.scene.Err == nil {
+		return nil
+	}
+	return words.Error(p.look, p.scene.Err)
+}
+
+func (p *Pane) output() []string {
+	if len(p.scene.State.Steps) == 0 {
+		return p.trouble()
+	}
+	step, output := p.step(), p.scene.Output
+	lines := append(p.heading(), words.Command(p.look, step.Command)...)
+	if p.scene.State.ID == "" {
+		return words.Sections(lines, p.obstacles(), p.wants(step), p.quiet("Press r to run it, or d for a dry run."))
+	}
+	clean := termtext.Plain
+	if p.look.Color {
+		clean = termtext.Line
+	}
+	printed := words.Printed(p.look, output.Stdout, output.Stderr, output.Omitted, clean)
+	switch {
+	case len(printed) > 0 || step.Flow:
+	case step.Started.IsZero():
+		printed = p.quiet("It has not run.")
+	default:
+		printed = p.quiet("It has printed nothing.")
+	}
+	return words.Sections(append(lines, printed...), p.outcome(step))
+}
+
+// outcome comes under the output, where it stays in view.
+func (p *Pane) outcome(step kernel.Step) []string {
+	var lines []string
+	if err := p.scene.Output.Err; err != nil {
+		lines = words.Error(p.look, err)
+	}
+	switch evidence := p.scene.Evidence; {
+	case evidence != nil:
+		lines = append(lines, words.Verdicts(p.look, evidence.Criteria)...)
+		lines = append(lines, words.Next(p.look, evidence.Next)...)
+		return append(lines, words.Drift(p.look, evidence.Drift)...)
+	case step.Status == kernel.StepWaiting:
+		return lines
+	}
+	return append(lines, words.Reason(p.look, string(step.Status), step.Reason, step.Hint)...)
+}
+
+func (p *Pane) obstacles() []string {
+	var lines []string
+	for _, obstacle := range p.scene.Validation.Obstacles {
+		lines = append(lines, words.Error(p.look, obstacle)...)
+	}
+	return words.Sections(lines, words.Problems(p.look, "continued", p.scene.Validation.Advice))
+}
+
+func (p *Pane) list(title string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	lines := []string{title}
+	for _, item := range items {
+		lines = append(lines, p.look.Muted.Render(p.look.Glyphs.Bullet)+" "+termtext.Plain(item))
+	}
+	return lines
+}
+
+func (p *Pane) wants(step kernel.Step) []string {
+	switch {
+	case len(step.Want) > 0:
+		return p.list("Done when:", step.Want)
+	case step.Flow:
+		return []string{"Done when its steps are."}
+	}
+	return []string{"Done when it exits with 0."}
+}
+
+func (p *Pane) criteria() []string {
+	if len(p.scene.State.Steps) == 0 {
+		return p.trouble()
+	}
+	step := p.step()
+	judged := p.wants(step)
+	if receipt := step.Receipt; receipt != nil && receipt.Waiting == nil {
+		if len(receipt.Criteria) > 0 {
+			judged = words.Verdicts(p.look, receipt.Criteria)
+		}
+		if receipt.Exit != nil {
+			judged = append(judged, p.quiet(fmt.Sprintf("Attempt %d exited with %d.", receipt.Attempt, *receipt.Exit))...)
+		}
+		judged = append(judged, words.Reason(p.look, string(step.Status), step.Reason, step.Hint)...)
+	}
+	return words.Sections(append(p.heading(), judged...), p.list("The document avoids:", p.scene.State.Avoid))
+}
+
+func (p *Pane) ledger() []string {
+	ledger := p.scene.Ledger
+	switch {
+	case p.scene.Subject.Run == "":
+		return p.quiet("Each run leaves a ledger. Press r to start one.")
+	case ledger == nil:
+		return nil
+	}
+	var lines []string
+	var count int
+	var kind string
+	for _, entry := range ledger.Entries {
+		count, kind = entry.Seq, entry.Kind
+		lines = append(lines, fmt.Sprintf("%s %3d %s %s %-8s %s", p.look.Good.Render(p.look.Glyphs.OK), entry.Seq,
+			p.look.Muted.Render(entry.At.In(p.look.Now().Location()).Format(time.TimeOnly)),
+			p.look.Muted.Render(termtext.Fit(termtext.Plain(strings.TrimPrefix(entry.Hash, "sha256:")), 6, "")), termtext.Plain(entry.Kind), termtext.Plain(entry.Step)))
+	}
+	holds := "The chain holds to entry " + strconv.Itoa(count)
+	switch {
+	case ledger.Err != nil:
+		return append(lines, words.Status(p.look, "failed", "The chain breaks: "+ledger.Err.Error()))
+	case kind == "end":
+		return append(lines, holds+"; v checks the seal.")
+	}
+	return append(lines, holds+", and has no end yet.")
+}
+
+func (p *Pane) document() []string {
+	lines := words.Lines(p.scene.Source, termtext.Plain)
+	if len(lines) == 0 {
+		return p.quiet("The document is empty, gone or cannot be read.")
+	}
+	digits := len(strconv.Itoa(len(lines)))
+	for i, line := range lines {
+		lines[i] = p.look.Muted.Render(fmt.Sprintf("%*d ", digits, i+1)) + line
+	}
+	return lines
+}

@@ -1,0 +1,91 @@
+// Package feed reads the disk and the store for the screen. Each feed is a
+// goroutine that sleeps until something happens, and sends a snapshot that it
+// never touches again.
+package feed
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/seat"
+)
+
+// How often a live run is read: while its steps run, and while it only waits at a gate.
+const (
+	busyPoll    = 100 * time.Millisecond
+	waitingPoll = 300 * time.Millisecond
+)
+
+// Feeds is all the feeds of one screen. Its methods never wait, except Run.
+type Feeds struct {
+	seat *seat.Seat
+	root string
+	send func(tea.Msg)
+
+	// Each wakes a feed: to list the gates, to read the shown run, to open the subject anew, to look at runs.
+	relist, reread, reopen, recheck signal
+
+	mutex    sync.Mutex
+	want     Want
+	doubtful []string
+}
+
+// New makes the feeds for the documents under root.
+func New(s *seat.Seat, root string, send func(tea.Msg)) *Feeds {
+	return &Feeds{seat: s, root: root, send: send, relist: newSignal(), reread: newSignal(), reopen: newSignal(), recheck: newSignal()}
+}
+
+// Run feeds until ctx ends.
+func (f *Feeds) Run(ctx context.Context) {
+	var all sync.WaitGroup
+	for _, feed := range []func(context.Context){f.documents, f.runs, f.gates, f.awaitStore, f.scenes} {
+		all.Go(func() { feed(ctx) })
+	}
+	all.Wait()
+}
+
+// Show asks for a [Scene], and for another whenever it changes.
+func (f *Feeds) Show(want Want) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.want != want {
+		f.want = want
+		f.reread.raise()
+	}
+}
+
+// Recheck has a run looked at again, after a change that no watch would see.
+func (f *Feeds) Recheck(dir string) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.doubtful = append(f.doubtful, dir)
+	f.recheck.raise()
+}
+
+// signal wakes a goroutine once, however often it was raised meanwhile.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// after is [time.After], except that it never fires for no delay.
+func after(delay time.Duration) <-chan time.Time {
+	if delay == 0 {
+		return nil
+	}
+	return time.After(delay)
+}
+
+// longer is the next delay before something that failed is tried again.
+func longer(delay time.Duration) time.Duration {
+	return min(max(2*delay, 250*time.Millisecond), 15*time.Second)
+}

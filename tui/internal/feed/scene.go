@@ -1,0 +1,90 @@
+package feed
+
+import (
+	"slices"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+)
+
+// AnyStep in a [Want] leaves the choice to the feed, which goes where things happen.
+const AnyStep = -1
+
+// Want is what the screen needs to see.
+type Want struct {
+	ui.Subject
+	Step   int
+	Ledger bool
+}
+
+// Scene is a subject at one moment.
+type Scene struct {
+	// Subject is as it was asked for. State may be of a run that has resumed that one.
+	Subject ui.Subject
+	// State has no steps if Err is set, and no ID if it is only a plan.
+	State kernel.State
+	Err   error
+	// Validation is there for a document that is shown without a run.
+	Validation kernel.Validation
+	Source     string
+	// Gates is those at which the run waits.
+	Gates []kernel.Gate
+	// Tails is the last line of each running step, by index, as it was printed.
+	Tails map[int]string
+
+	// Step is the one that Output and Evidence are of.
+	Step   int
+	Output Output
+	// Evidence is set while that step waits at its gate.
+	Evidence *seat.Evidence
+	Ledger   *Ledger
+}
+
+// Output is the end of what a step has printed.
+type Output struct {
+	Stdout, Stderr string
+	Omitted        int64
+	// Err says that it cannot be read, or is not what its receipt hashed.
+	Err error
+}
+
+// Ledger is the last entries of one, as far as its chain holds.
+type Ledger struct {
+	Entries []Entry
+	// Err is where the chain breaks, or why it cannot be read.
+	Err error
+}
+
+// Entry is a ledger entry in short.
+type Entry struct {
+	Seq              int
+	At               time.Time
+	Kind, Step, Hash string
+}
+
+// liveliest is the step that most deserves a look. It stays on a running one until that ends.
+func liveliest(state kernel.State, gate string, current int) int {
+	steps := state.Steps
+	is := func(status kernel.StepStatus) func(kernel.Step) bool {
+		return func(step kernel.Step) bool { return step.Status == status && !step.Flow }
+	}
+	for _, deserves := range []func(kernel.Step) bool{
+		func(step kernel.Step) bool { return step.Gate.Status == kernel.StepWaiting && step.Gate.ID == gate },
+		func(step kernel.Step) bool { return step.Gate.Status == kernel.StepWaiting },
+		func(step kernel.Step) bool { return step.Index == current && is(kernel.StepRunning)(step) },
+		is(kernel.StepRunning), is(kernel.StepFailed), is(kernel.StepInterrupted), is(kernel.StepCancelled),
+	} {
+		if index := slices.IndexFunc(steps, deserves); index >= 0 {
+			return index
+		}
+	}
+	latest := 0
+	for i, step := range steps {
+		if !step.Started.IsZero() && !step.Started.Before(steps[latest].Started) {
+			latest = i
+		}
+	}
+	return latest
+}

@@ -1,0 +1,212 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/kernel/ledger"
+	"github.com/jos-workstation/jos/seat"
+)
+
+const (
+	mostOutput  = 128 << 10
+	mostTail    = 1 << 10
+	mostSource  = 1 << 20
+	mostEntries = 5000
+)
+
+// camera keeps one subject in view.
+type camera struct {
+	seat  *seat.Seat
+	want  Want
+	scene Scene
+	run   *kernel.Run
+	// follows is false for a run that was picked when it had already been resumed.
+	follows bool
+	// checked is the receipt that the output was last held against.
+	checked *kernel.Receipt
+}
+
+func (f *Feeds) scenes(ctx context.Context) {
+	c := camera{seat: f.seat}
+	for {
+		reopen := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.reopen:
+			reopen = true
+		case <-f.reread:
+		case <-after(c.interval()):
+		}
+		f.mutex.Lock()
+		want := f.want
+		f.mutex.Unlock()
+		changed := reopen || want != c.want
+		if want.Subject != c.want.Subject || reopen && c.run == nil {
+			c.open(want)
+		} else if reopen {
+			c.scene.Source, c.scene.Evidence = readSource(c.scene.State.Document), nil
+		}
+		if c.want = want; c.read(ctx, changed) {
+			f.send(c.scene)
+		}
+	}
+}
+
+func (c *camera) interval() time.Duration {
+	switch state := c.scene.State; {
+	case c.run == nil || !state.Alive:
+		return 0
+	case state.Status == kernel.Waiting:
+		return waitingPoll
+	}
+	return busyPoll
+}
+
+func (c *camera) open(want Want) {
+	c.run, c.scene = nil, Scene{Subject: want.Subject, Source: readSource(want.Document)}
+	switch scene := &c.scene; {
+	case want.Run != "":
+		if c.run, scene.Err = kernel.Open(want.Run); scene.Err == nil {
+			c.follows = want.Gate != "" || c.run.Summary().Next == ""
+		}
+	case want.Document != "":
+		var plan *kernel.Plan
+		if plan, scene.Err = c.seat.Documents.Plan(want.Document, kernel.PlanOptions{}); scene.Err == nil {
+			scene.State = plan.State()
+		}
+		scene.Validation, _ = c.seat.Documents.Validate(want.Document, kernel.PlanOptions{}) // planning has the same error
+	}
+}
+
+// read brings the scene up to date, and reports whether it is worth sending.
+func (c *camera) read(ctx context.Context, changed bool) bool {
+	scene, before := &c.scene, c.scene
+	if c.run != nil && (c.refresh() || changed) && c.run != nil {
+		changed, scene.State, scene.Gates = true, c.run.State(), c.run.Gates()
+	}
+	changed = changed || scene.Err != nil && before.Err == nil
+	if scene.Step = c.want.Step; scene.Step < 0 || scene.Step >= len(scene.State.Steps) {
+		scene.Step = liveliest(scene.State, c.want.Gate, before.Step)
+	}
+	if changed && c.want.Ledger && c.want.Run != "" {
+		scene.Ledger = readLedger(cmp.Or(scene.State.Dir, c.want.Run))
+	}
+	if c.run == nil || !changed && scene.State.Status != kernel.Running {
+		return changed
+	}
+	scene.Tails, scene.Output = c.tails(), c.output()
+	c.readEvidence(ctx, before.State.Status != scene.State.Status)
+	return changed || !maps.Equal(scene.Tails, before.Tails) || scene.Output.Omitted != before.Output.Omitted ||
+		scene.Output.Stdout != before.Output.Stdout || scene.Output.Stderr != before.Output.Stderr
+}
+
+// refresh reads on, into the run that resumed this one if need be.
+func (c *camera) refresh() (changed bool) {
+	changed, err := c.run.Refresh()
+	if err != nil {
+		c.run, c.scene = nil, Scene{Subject: c.scene.Subject, Source: c.scene.Source, Err: err}
+		return true
+	}
+	for seen := map[string]bool{}; c.follows && c.run.Summary().Next != "" && !seen[c.run.Summary().ID]; {
+		seen[c.run.Summary().ID] = true
+		// One that cannot be read yet is tried again when the feed of runs has seen it.
+		if next, err := kernel.Open(seat.Successor(c.run.Summary())); err == nil {
+			c.run, changed = next, true
+		}
+	}
+	now, shown := c.run.Summary(), c.scene.State
+	return changed || now.Status != shown.Status || now.Alive != shown.Alive
+}
+
+func (c *camera) tails() map[int]string {
+	tails := map[int]string{}
+	for _, step := range c.scene.State.Steps {
+		for _, stream := range []kernel.Stream{kernel.Stdout, kernel.Stderr} {
+			if step.Status == kernel.StepRunning && !step.Flow && tails[step.Index] == "" {
+				excerpt, _ := c.run.Excerpt(step.Index, stream, mostTail) // the step's output has the error
+				text := strings.TrimRight(excerpt.Text, " \t\r\n")
+				tails[step.Index] = text[strings.LastIndexByte(text, '\n')+1:]
+			}
+		}
+	}
+	return tails
+}
+
+func (c *camera) output() Output {
+	step := c.scene.State.Steps[c.scene.Step]
+	if step.Receipt != nil && step.Receipt == c.checked && step.Receipt.Attempt == step.Attempt {
+		return c.scene.Output
+	}
+	c.checked = nil
+	var mismatch error
+	if step.Receipt != nil && step.Receipt.Attempt == step.Attempt {
+		c.checked, mismatch = step.Receipt, c.run.CheckOutput(step.Index)
+	}
+	stdout, outErr := c.run.Excerpt(step.Index, kernel.Stdout, mostOutput)
+	stderr, errErr := c.run.Excerpt(step.Index, kernel.Stderr, mostOutput)
+	return Output{stdout.Text, stderr.Text, stdout.Omitted + stderr.Omitted, cmp.Or(mismatch, outErr, errErr)}
+}
+
+func (c *camera) readEvidence(ctx context.Context, stale bool) {
+	scene := &c.scene
+	for _, gate := range scene.Gates {
+		if gate.Index != scene.Step {
+			continue
+		}
+		if stale || scene.Evidence == nil || scene.Evidence.ID != gate.ID {
+			evidence, err := c.seat.Gates.Evidence(ctx, seat.Gate{ID: gate.ID, RunDir: gate.Dir})
+			if scene.Evidence = &evidence; err != nil {
+				scene.Evidence, scene.Output.Err = nil, err
+			}
+		}
+		return
+	}
+	scene.Evidence = nil
+}
+
+func readSource(document string) string {
+	// A pipe that is named like a document must not hold the feed up.
+	file, err := os.OpenFile(SourceFile(document), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	source, _ := io.ReadAll(io.LimitReader(file, mostSource)) // validation says what is wrong with the file
+	return string(source)
+}
+
+func readLedger(dir string) *Ledger {
+	file, err := os.Open(filepath.Join(dir, ledger.FileName))
+	if err != nil {
+		return &Ledger{Err: err}
+	}
+	defer file.Close()
+	var read Ledger
+	for reader := ledger.NewReader(file); ; {
+		entry, err := reader.Next()
+		if err != nil {
+			if read.Entries = read.Entries[max(len(read.Entries)-mostEntries, 0):]; !errors.Is(err, io.EOF) {
+				read.Err = err
+			}
+			return &read
+		}
+		var body struct {
+			Step string `json:"step"`
+		}
+		_ = json.Unmarshal(entry.Body, &body) // not every entry is about a step
+		read.Entries = append(read.Entries, Entry{entry.Seq, entry.Time(), entry.Kind, body.Step, entry.Hash})
+	}
+}

@@ -1,0 +1,112 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes"
+	"github.com/jos-workstation/jos/themes/termtext"
+)
+
+const (
+	// stateWidth has room for "running" and its time; a longer word has no time beside it.
+	stateWidth = 13
+	leastLabel = 12
+)
+
+// label is a row's lanes, with its glyph and name.
+func (p *Pane) label(r row) string {
+	glyph, style := p.look.Status(string(p.status(r.node)))
+	gutter := r.outer + r.lanes.Gutter(style.Render(glyph), p.look.Border, p.look.ASCII)
+	step := p.scene.State.Steps[r.step]
+	name := termtext.Plain(step.Name)
+	switch {
+	case r.connector:
+		return gutter
+	case r.gate && step.Gate.Human:
+		name = "approve " + name + "?"
+	case r.gate:
+		name = "check " + name
+	case step.Index == 0:
+		name = p.look.Title.Render(termtext.Plain(p.scene.State.Name))
+	case p.folded[r.step]:
+		name += " " + p.look.Glyphs.Folded
+	case p.nests(r.step):
+		name += " " + p.look.Glyphs.Unfolded
+	}
+	return gutter + " " + name
+}
+
+func (p *Pane) status(n node) kernel.StepStatus {
+	switch step := p.scene.State.Steps[n.step]; {
+	case n.gate:
+		return step.Gate.Status
+	case step.Gate.Human && step.Gate.Status != kernel.StepPending && step.Gate.Status != kernel.StepSkipped && step.Receipt != nil && step.Receipt.OK:
+		return kernel.StepOK // it did its work; the gate's own row says what came of that
+	default:
+		return step.Status
+	}
+}
+
+func (p *Pane) draw(r row, width int) string {
+	if r.connector {
+		return p.label(r)
+	}
+	labelWidth := min(p.labelWidth, max(width-stateWidth-2, leastLabel), max(width*3/5, leastLabel))
+	word, took, note := p.stepWords(r.step)
+	if r.gate {
+		word, took, note = p.gateWords(r.step)
+	}
+	_, style := p.look.Status(string(p.status(r.node)))
+	gap := strings.Repeat(" ", max(stateWidth-len(word)-len(took), 1))
+	return termtext.Fit(p.label(r), labelWidth, p.look.Glyphs.Ellipsis) + "  " + strings.TrimRight(style.Render(word)+gap+took+"  "+note, " ")
+}
+
+func (p *Pane) stepWords(index int) (word, took, note string) {
+	step, status := p.scene.State.Steps[index], p.status(node{step: index})
+	elapsed := step.Elapsed(p.look.Now())
+	switch {
+	case status == kernel.StepRunning && elapsed < time.Minute:
+		took = fmt.Sprintf("%ds", elapsed/time.Second) // tenths would cost ten frames a second
+	case elapsed > 0:
+		took = themes.Duration(elapsed)
+	}
+	var notes []string
+	if step.Fallback {
+		notes = append(notes, p.look.Muted.Render("fallback"))
+	}
+	if step.Attempt > 1 {
+		notes = append(notes, p.look.Warn.Render(fmt.Sprintf("attempt %d of %d", step.Attempt, max(step.Attempts, step.Attempt))))
+	}
+	switch {
+	case status == kernel.StepRunning:
+		notes = append(notes, p.look.Muted.Render(strings.TrimSpace(termtext.Plain(p.scene.Tails[index]))))
+	case status == kernel.StepPending:
+		notes = append(notes, p.look.Muted.Render(termtext.Plain(cmp.Or(step.About, step.Command))))
+	case status != kernel.StepOK && status != kernel.StepWaiting:
+		notes = append(notes, termtext.Plain(step.Reason))
+	}
+	return string(status), took, strings.Join(notes, "  ")
+}
+
+func (p *Pane) gateWords(index int) (word, took, note string) {
+	gate := p.scene.State.Steps[index].Gate
+	switch {
+	case !gate.Human:
+		return string(gate.Status), "", p.look.Muted.Render(termtext.Plain(gate.Expr))
+	case gate.Status == kernel.StepWaiting:
+		return "waiting for you", "", ""
+	case gate.By == "":
+		return string(gate.Status), "", ""
+	}
+	if word, note = "rejected", "by "+gate.By; gate.Status == kernel.StepOK {
+		word = "approved"
+	}
+	if gate.Reason != "" {
+		note += ": " + gate.Reason
+	}
+	return word, "", termtext.Plain(note)
+}

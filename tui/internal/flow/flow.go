@@ -1,0 +1,178 @@
+// Package flow is the pane with the graph of the subject: the plan before a
+// run, live during it, and as it ended after.
+package flow
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/widget"
+	"github.com/jos-workstation/jos/tui/internal/words"
+)
+
+// Name is the pane's.
+const Name = "Flow"
+
+// Pane is a [ui.Pane]. Its cursor goes where things happen, until it is moved by hand.
+type Pane struct {
+	widget.List[row]
+	look       ui.Look
+	scene      feed.Scene
+	folded     map[int]bool
+	labelWidth int
+	byHand     bool
+}
+
+// New makes the pane.
+func New(look ui.Look) *Pane { return &Pane{look: look, folded: map[int]bool{}} }
+
+// Name is [Name].
+func (p *Pane) Name() string { return Name }
+
+// Title names the document and the run.
+func (p *Pane) Title() string {
+	title := words.Path(p.look, p.scene.Subject.Document) + " "
+	switch state := p.scene.State; {
+	case state.ID != "":
+		return title + p.look.Muted.Render(words.Run(p.look, state.ID)) + " " + words.Status(p.look, string(state.Status), string(state.Status))
+	case len(state.Steps) > 0:
+		return title + p.look.Muted.Render("plan")
+	}
+	return title[:len(title)-1]
+}
+
+// Remark says how far the run has come.
+func (p *Pane) Remark() string {
+	switch state := p.scene.State; {
+	case state.Status == kernel.Waiting && !state.Alive:
+		return "parked"
+	case state.ResumeOf != "":
+		return "resumes " + words.Run(p.look, state.ResumeOf)
+	}
+	return ""
+}
+
+// Rows is how many the graph has.
+func (p *Pane) Rows() int { return p.Len() }
+
+// Update takes in the scene, and the subject as soon as that changes.
+func (p *Pane) Update(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case ui.Subject:
+		p.byHand = false
+	case feed.Scene:
+		before := p.scene
+		if p.scene = msg; msg.State.Document != before.State.Document || msg.State.Artifact != before.State.Artifact {
+			p.folded, p.List = map[int]bool{}, widget.List[row]{}
+		}
+		if msg.State.ID == "" || msg.State.ID != before.State.ID {
+			p.layOut()
+		}
+		if !p.byHand {
+			p.Follow()
+		}
+	}
+}
+
+func (p *Pane) layOut() {
+	items := layOut(p.look, p.scene.State.Steps, p.folded)
+	p.labelWidth = 0
+	for _, item := range items {
+		p.labelWidth = max(p.labelWidth, termtext.Width(p.label(item.Value)))
+	}
+	p.Set(items)
+}
+
+// Follow lets the cursor go where things happen.
+func (p *Pane) Follow() {
+	p.byHand = false
+	steps := p.scene.State.Steps
+	for index := p.scene.Step; index >= 0 && index < len(steps); index = steps[index].Parent {
+		if p.Select(node{index, steps[index].Gate.Status == kernel.StepWaiting}.id()) {
+			return
+		}
+	}
+}
+
+// Step is the one whose detail is wanted, or [feed.AnyStep].
+func (p *Pane) Step() int {
+	if r, ok := p.Selected(); ok && p.byHand {
+		return r.step
+	}
+	return feed.AnyStep
+}
+
+// Move moves the cursor by hand.
+func (p *Pane) Move(by int) {
+	p.byHand = true
+	p.List.Move(by)
+}
+
+// Click selects a row by hand.
+func (p *Pane) Click(_, row int) {
+	p.byHand = p.byHand || row >= 0
+	p.List.Click(row)
+}
+
+// SetFilter keeps the steps whose path has the words.
+func (p *Pane) SetFilter(text string) {
+	p.byHand = true
+	p.List.SetFilter(text)
+}
+
+func (p *Pane) nests(index int) bool {
+	steps := p.scene.State.Steps
+	return index > 0 && index+1 < len(steps) && steps[index+1].Parent == index
+}
+
+// Foldable reports whether the selected row has others inside it.
+func (p *Pane) Foldable() bool {
+	r, ok := p.Selected()
+	return ok && !r.gate && p.nests(r.step)
+}
+
+// Fold hides what is inside the selected row, or shows it again.
+func (p *Pane) Fold() {
+	r, _ := p.Selected()
+	p.folded[r.step], p.byHand = !p.folded[r.step], true
+	p.layOut()
+}
+
+// Scene is what is on screen.
+func (p *Pane) Scene() feed.Scene { return p.scene }
+
+// Gate is one at which the run on screen waits: that of the selected step, or else the first.
+func (p *Pane) Gate() (seat.Gate, bool) {
+	gates := p.scene.Gates
+	if len(gates) == 0 {
+		return seat.Gate{}, false
+	}
+	r, _ := p.Selected()
+	gate := gates[max(slices.IndexFunc(gates, func(gate kernel.Gate) bool { return gate.Index == r.step }), 0)]
+	return seat.Gate{ID: gate.ID, Digest: gate.Digest, Name: p.scene.State.Name, Step: gate.Step}, true
+}
+
+// Copy is the selected step's command, or the run's id.
+func (p *Pane) Copy() (text, what string) {
+	if r, ok := p.Selected(); ok && p.scene.State.Steps[r.step].Command != "" {
+		return p.scene.State.Steps[r.step].Command, "the command"
+	}
+	return p.scene.State.ID, "the run's id"
+}
+
+// View draws the rows in view.
+func (p *Pane) View(width, height int) []string {
+	switch {
+	case p.scene.Err != nil:
+		return widget.Note(p.look.Theme, "There is no graph to draw; Detail says why.", width)
+	case len(p.scene.State.Steps) == 0:
+		return widget.Note(p.look.Theme, "The steps of the selected document or gate are drawn here.", width)
+	}
+	return p.List.View(p.look.Theme, width, height, p.draw)
+}

@@ -1,0 +1,81 @@
+// Package ui is what the root model, its panes and its dialogs agree on.
+package ui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/themes"
+)
+
+// Look is what drawing needs besides the data.
+type Look struct {
+	*themes.Theme
+	ASCII bool
+	Now   func() time.Time
+	// Root is the folder that paths are shown from.
+	Root string
+}
+
+// Subject is what the right side of the screen shows: a document, or a run of
+// it, which may have been reached through one of its gates.
+type Subject struct {
+	Document string
+	// Run is the run's folder.
+	Run  string
+	Gate string
+}
+
+// Pane is one box on the screen. None of its methods waits for anything.
+type Pane interface {
+	Name() string
+	// Title follows the name in the top border, and Remark goes in the bottom one.
+	Title() string
+	Remark() string
+	// Update takes in data. Keys reach a pane through the action table.
+	Update(tea.Msg)
+	// Rows is how many the pane could fill.
+	Rows() int
+	View(width, height int) []string
+	Move(by int)
+	// Click is given a row inside the box, or -1 and a column of the title.
+	Click(column, row int)
+	// Copy is the text for the clipboard, and what to call it.
+	Copy() (text, what string)
+}
+
+// Source is a pane whose selection can be the [Subject].
+type Source interface {
+	Pane
+	Subject() Subject
+}
+
+// Filtered is a pane that `/` narrows.
+type Filtered interface {
+	Filter() string
+	SetFilter(text string)
+}
+
+// Dialog takes all keys for as long as it is open.
+type Dialog interface {
+	Init() tea.Cmd
+	// Update gets every message, and says whether the dialog stays open.
+	Update(tea.Msg) (cmd tea.Cmd, open bool)
+	// View draws a box of this width and at most this height. The cursor, if any, is within it.
+	View(width, height int) ([]string, *tea.Cursor)
+	// Hints is the keys for the footer.
+	Hints() []Hint
+}
+
+// Hint is a key and what it does.
+type Hint struct{ Key, Label string }
+
+// Notice is a message for the footer: Err if there is one, or else Text.
+type Notice struct {
+	Text string
+	Err  error
+}
+
+// Started says that this process has begun a run of a document.
+type Started Subject

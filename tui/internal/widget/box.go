@@ -1,0 +1,64 @@
+package widget
+
+import (
+	"strings"
+
+	"github.com/jos-workstation/jos/themes"
+	"github.com/jos-workstation/jos/themes/termtext"
+)
+
+// TitleColumn is where a box's title begins.
+const TitleColumn = 2
+
+// Box is a border with a title in its top and a remark in its bottom.
+type Box struct {
+	Title, Remark string
+	Focused       bool
+}
+
+// View draws exactly height rows of width cells. With no room inside, it is only the title.
+func (b Box) View(theme *themes.Theme, rows []string, width, height int) []string {
+	line, style := theme.Glyphs.Box, theme.Border
+	if b.Focused {
+		style = theme.FocusedBorder
+	}
+	edge := func(left, text, right string, atEnd bool) string {
+		if text != "" {
+			text = termtext.Fit(text, min(termtext.Width(text), width-5), theme.Glyphs.Ellipsis) + " "
+		}
+		before, after := line.Top, strings.Repeat(line.Top, max(width-3-termtext.Width(text), 0))
+		if atEnd {
+			before, after = after, before
+		}
+		return termtext.Fit(style.Render(left+before)+text+style.Render(after+right), width, "")
+	}
+	if height <= 0 {
+		return nil
+	}
+	if height == 1 {
+		return []string{edge(line.Top, b.Title, line.Top, false)}
+	}
+	box, side := []string{edge(line.TopLeft, b.Title, line.TopRight, false)}, style.Render(line.Left)
+	for i := range height - 2 {
+		row := ""
+		if i < len(rows) {
+			row = rows[i]
+		}
+		if row = side + termtext.Fit(row, width-2, theme.Glyphs.Ellipsis) + side; width < 2 {
+			row = termtext.Fit(row, width, "")
+		}
+		box = append(box, row)
+	}
+	if b.Remark != "" {
+		b.Remark = " " + theme.Muted.Render(b.Remark)
+	}
+	return append(box, edge(line.BottomLeft, b.Remark, line.BottomRight, true))
+}
+
+// Indent puts a space before each row.
+func Indent(rows []string) []string {
+	for i, row := range rows {
+		rows[i] = " " + row
+	}
+	return rows
+}

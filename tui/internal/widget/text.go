@@ -1,0 +1,93 @@
+package widget
+
+import "github.com/jos-workstation/jos/themes/termtext"
+
+// Text is safe lines that wrap and scroll. It wraps only those that it comes to.
+type Text struct {
+	// Follow keeps the end in view. Scrolling up clears it, and reaching the end sets it.
+	Follow bool
+
+	lines         []string
+	wrapped       map[int][]string
+	top           place
+	width, height int
+}
+
+// place is one row of a wrapped line.
+type place struct{ line, row int }
+
+func (p place) before(other place) bool {
+	return p.line < other.line || p.line == other.line && p.row < other.row
+}
+
+// Set replaces the lines and keeps the place.
+func (t *Text) Set(lines []string) { t.lines, t.wrapped = lines, map[int][]string{} }
+
+// Lines is all of the text.
+func (t *Text) Lines() []string { return t.lines }
+
+// Rewind goes to the start, or to the end and stays there.
+func (t *Text) Rewind(follow bool) { t.top, t.Follow = place{}, follow }
+
+func (t *Text) rows(line int) []string {
+	if t.wrapped[line] == nil {
+		t.wrapped[line] = termtext.Wrap(t.lines[line], t.width)
+	}
+	return t.wrapped[line]
+}
+
+// walk goes some rows from a place, no further than the start or just past the end.
+func (t *Text) walk(from place, by int) place {
+	from.row += by
+	for from.row < 0 && from.line > 0 {
+		from.line--
+		from.row += len(t.rows(from.line))
+	}
+	for from.line < len(t.lines) && from.row >= len(t.rows(from.line)) {
+		from.row -= len(t.rows(from.line))
+		from.line++
+	}
+	from.row = max(from.row, 0)
+	return from
+}
+
+// last is the top of the last page.
+func (t *Text) last() place { return t.walk(place{line: len(t.lines)}, -t.height) }
+
+// Move scrolls down by some rows, or up.
+func (t *Text) Move(by int) {
+	if t.width > 0 {
+		t.top = t.walk(t.top, by)
+		t.Follow = by > 0 && !t.top.before(t.last())
+	}
+}
+
+// View draws the rows in view.
+func (t *Text) View(width, height int) []string {
+	if width != t.width {
+		t.wrapped, t.top.row = map[int][]string{}, 0
+	}
+	t.width, t.height = width, height
+	if last := t.last(); t.Follow || last.before(t.top) {
+		t.top = last
+	}
+	var rows []string
+	for at := t.walk(t.top, 0); at.line < len(t.lines) && len(rows) < height; at = t.walk(at, 1) {
+		rows = append(rows, t.rows(at.line)[at.row])
+	}
+	return rows
+}
+
+// More says in words what the last view left out, or is "".
+func (t *Text) More() string {
+	above, below := t.top != place{}, t.top.before(t.last())
+	switch {
+	case above && below:
+		return "more above and below"
+	case above:
+		return "more above"
+	case below:
+		return "more below"
+	}
+	return ""
+}

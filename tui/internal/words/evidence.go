@@ -1,0 +1,102 @@
+package words
+
+import (
+	"fmt"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+)
+
+// Command is a command behind a prompt, with nothing hidden.
+func Command(look ui.Look, command string) []string {
+	lines, prompt := Lines(command, termtext.Visible), look.Muted.Render("$ ")
+	for i, line := range lines {
+		lines[i], prompt = prompt+line, "  "
+	}
+	return lines
+}
+
+// Verdicts is a line for each criterion, and for each of its parts.
+func Verdicts(look ui.Look, verdicts []kernel.Verdict) []string {
+	var lines []string
+	for _, verdict := range verdicts {
+		status := "ok"
+		if verdict.Pass == nil {
+			status = "skipped"
+		} else if verdict.Failed() {
+			status = "failed"
+		}
+		line := Status(look, status, verdict.Verdict) + " " + termtext.Visible(verdict.Want)
+		if status != "ok" && verdict.Detail != "" {
+			line += look.Muted.Render(": " + termtext.Visible(verdict.Detail))
+		}
+		lines = append(lines, line)
+		for _, part := range Verdicts(look, verdict.Of) {
+			lines = append(lines, "  "+part)
+		}
+	}
+	return lines
+}
+
+// Upcoming is steps with their commands.
+func Upcoming(look ui.Look, steps []kernel.Upcoming) []string {
+	var lines []string
+	for _, step := range steps {
+		name := "  " + look.Accent.Render(termtext.Visible(step.Step))
+		command := Command(look, step.Command)
+		if len(command) == 1 {
+			lines = append(lines, name+"  "+command[0])
+			continue
+		}
+		lines = append(lines, name)
+		for _, line := range command {
+			lines = append(lines, "    "+line)
+		}
+	}
+	return lines
+}
+
+// Next says what approving a gate lets run.
+func Next(look ui.Look, steps []kernel.Upcoming) []string {
+	if len(steps) == 0 {
+		return []string{look.Waiting.Render("Approving lets no further step run by itself.")}
+	}
+	return append([]string{look.Waiting.Render("Approving lets this run next:")}, Upcoming(look, steps)...)
+}
+
+// Drift says what has changed under a run, if anything has.
+func Drift(look ui.Look, changes []string) []string {
+	if len(changes) == 0 {
+		return nil
+	}
+	lines := []string{look.Warn.Render(look.Glyphs.Warning + " Things have changed since the run stopped:")}
+	for _, change := range changes {
+		lines = append(lines, "  "+termtext.Visible(change))
+	}
+	return lines
+}
+
+// Printed is a step's output, each line made safe with clean.
+func Printed(look ui.Look, stdout, stderr string, omitted int64, clean func(string) string) []string {
+	var lines []string
+	if omitted > 0 {
+		lines = append(lines, look.Muted.Render(fmt.Sprintf("%d earlier bytes are left out; `jos output` prints them all.", omitted)))
+	}
+	if lines = append(lines, Lines(stdout, clean)...); stderr != "" {
+		lines = append(append(lines, look.Warn.Render("stderr:")), Lines(stderr, clean)...)
+	}
+	return lines
+}
+
+// Evidence is all that a gate is about. The output comes last, so that no
+// amount of it can push the rest off the first page, or pass for it.
+func Evidence(look ui.Look, evidence seat.Evidence) []string {
+	step := append([]string{look.Title.Render("What " + termtext.Visible(evidence.Step) + " did:")}, Command(look, evidence.Command)...)
+	printed := Printed(look, evidence.Stdout, evidence.Stderr, evidence.Omitted, termtext.Visible)
+	if len(printed) == 0 {
+		printed = []string{look.Muted.Render("It printed nothing.")}
+	}
+	return Sections(Drift(look, evidence.Drift), Next(look, evidence.Next), append(step, Verdicts(look, evidence.Criteria)...), printed)
+}

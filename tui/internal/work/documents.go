@@ -1,0 +1,92 @@
+package work
+
+import (
+	"cmp"
+	"os/exec"
+	"syscall"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/dialog"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/words"
+)
+
+// Start runs a document, which stays alive at its gates.
+func (w *Work) Start(document string, options kernel.PlanOptions) {
+	w.do(func() []tea.Msg {
+		plan, err := w.seat.Documents.Plan(document, options)
+		if err != nil {
+			return failure(err)
+		}
+		held, err := w.seat.Runs.Start(plan, seat.StartOptions{Wait: true})
+		if err != nil {
+			return failure(err)
+		}
+		w.hold(held)
+		return []tea.Msg{ui.Started{Document: document, Run: held.Dir}}
+	})
+}
+
+func failure(err error) []tea.Msg { return []tea.Msg{ui.Notice{Err: err}} }
+
+// DryRun shows what a run of a document would do.
+func (w *Work) DryRun(document string, options kernel.PlanOptions) ui.Dialog {
+	look := w.look
+	return &dialog.Dialog{Look: look, Title: "Dry run of " + words.Path(look, document), Load: func() dialog.Content {
+		plan, err := w.seat.Documents.Plan(document, options)
+		if err != nil {
+			return dialog.Content{Lines: words.Error(look, err)}
+		}
+		rehearsal := plan.DryRun(nil)
+		verdict := []string{words.Status(look, "ok", "Nothing stands in the way. Nothing was started.")}
+		if !rehearsal.OK {
+			verdict = words.Error(look, &kernel.Error{Reason: rehearsal.Reason, Hint: rehearsal.Hint, Problems: rehearsal.Problems})
+		}
+		return dialog.Content{Lines: words.Sections(verdict, rehearsed(look, rehearsal.Plan))}
+	}}
+}
+
+func rehearsed(look ui.Look, step *kernel.PlannedStep) []string {
+	if step == nil {
+		return nil
+	}
+	var lines []string
+	if step.Command != "" {
+		lines = words.Upcoming(look, []kernel.Upcoming{{Step: step.Step, Command: step.Command}})
+	}
+	if step.Refusal != nil {
+		lines = append(lines, "  "+words.Status(look, "failed", step.Step+": "+step.Refusal.Error()))
+	}
+	for _, inner := range step.Steps {
+		lines = append(lines, rehearsed(look, inner)...)
+	}
+	if step.Gate == "human" {
+		lines = append(lines, "  "+words.Status(look, "waiting", "waits for a person"))
+	} else if step.Gate != "" {
+		lines = append(lines, "  "+look.Muted.Render("goes on if "+termtext.Visible(step.Gate)))
+	}
+	return lines
+}
+
+// Edit hands the terminal to the user's editor, until that ends or the work does.
+func (w *Work) Edit(document string) tea.Cmd {
+	env := w.seat.Env
+	editor := cmp.Or(env.Getenv("VISUAL"), env.Getenv("EDITOR"), "vi")
+	return func() tea.Msg {
+		command := exec.CommandContext(w.ctx, "/bin/sh", "-c", "exec "+editor+` "$1"`, "sh", feed.SourceFile(document))
+		command.Env, command.Dir, command.WaitDelay = env.Environ, env.Dir, time.Second
+		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+		return tea.ExecProcess(command, func(err error) tea.Msg {
+			if err == nil {
+				return nil
+			}
+			return ui.Notice{Err: kernel.Errorf(kernel.CodeUnexecutable, "the editor %s failed: %v", editor, err).Try("set EDITOR to the one that you use")}
+		})()
+	}
+}

@@ -1,0 +1,103 @@
+package work
+
+import (
+	"errors"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/dialog"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/words"
+)
+
+// Approve shows a gate's evidence and asks. shown needs only its ID, Digest, Name and Step.
+func (w *Work) Approve(shown seat.Gate) ui.Dialog {
+	return w.ask("Approve", shown, func(evidence seat.Evidence, err error) []dialog.Choice {
+		startOver := w.answer("S", "start over", evidence.Gate, seat.Reply{Rerun: true})
+		switch {
+		case err != nil:
+			return nil
+		case len(evidence.Drift) > 0:
+			return []dialog.Choice{w.answer("A", "approve anyway", evidence.Gate, seat.Reply{Approved: true, Anyway: true}), startOver}
+		}
+		return []dialog.Choice{w.answer("y", "approve", evidence.Gate, seat.Reply{Approved: true})}
+	})
+}
+
+// Reject is as Approve, and asks for a reason. Evidence that cannot be read is no bar to it.
+func (w *Work) Reject(shown seat.Gate) ui.Dialog {
+	question := w.ask("Reject", shown, func(evidence seat.Evidence, _ error) []dialog.Choice {
+		return []dialog.Choice{w.answer("enter", "reject", evidence.Gate, seat.Reply{Anyway: len(evidence.Drift) > 0})}
+	})
+	question.Prompt = "Reason:"
+	return question
+}
+
+func (w *Work) ask(verb string, shown seat.Gate, choices func(seat.Evidence, error) []dialog.Choice) *dialog.Dialog {
+	look := w.look
+	return &dialog.Dialog{
+		Look: look, Title: verb + " " + words.Gate(look, shown.Name, shown.Step) + "?",
+		Load: func() dialog.Content {
+			// A run can be on screen before its gate is in the queue; finding it puts it there.
+			gate, err := w.seat.Gates.Find(w.ctx, shown.ID)
+			if err != nil {
+				return dialog.Content{Lines: words.Error(look, err)}
+			}
+			if lines := overtaken(look, shown, gate); lines != nil {
+				return dialog.Content{Lines: lines}
+			}
+			evidence, err := w.seat.Gates.Evidence(w.ctx, gate)
+			if err != nil {
+				return dialog.Content{Lines: words.Error(look, err), Choices: choices(evidence, err)}
+			}
+			return dialog.Content{Lines: words.Evidence(look, evidence), Choices: choices(evidence, nil)}
+		},
+		Overtaken: func(msg tea.Msg) []string {
+			queue, _ := msg.(feed.Queue)
+			if gate, ok := queue.Find(shown.ID); ok {
+				return overtaken(look, shown, gate)
+			}
+			return nil
+		},
+	}
+}
+
+// overtaken says why the gate that was shown can no longer be answered, if it cannot.
+func overtaken(look ui.Look, shown, now seat.Gate) []string {
+	var why string
+	switch {
+	case now.By != "":
+		why = "This gate was " + now.Status + " by " + now.By + " meanwhile."
+	case !now.Waiting():
+		why = "This gate is " + now.Status + ": its run no longer waits here."
+	case now.Digest != shown.Digest:
+		why = "This gate is no longer what was shown."
+	default:
+		return nil
+	}
+	return []string{look.Warn.Render(look.Glyphs.Warning + " " + termtext.Plain(why)), "Nothing was answered from here."}
+}
+
+func (w *Work) answer(key, label string, gate seat.Gate, reply seat.Reply) dialog.Choice {
+	return w.choice(key, label, func(reason string) []tea.Msg {
+		reply.Reason, reply.Wait = reason, true
+		held, err := w.seat.Gates.Answer(w.ctx, gate, reply)
+		w.hold(held)
+		name := words.Gate(w.look, gate.Name, gate.Step)
+		switch {
+		case errors.Is(err, seat.ErrDrift):
+			return failure(kernel.Errorf(kernel.CodeNotDone, "things changed while you were reading, so %s still waits", name).Try("answer it again to see what changed"))
+		case err != nil:
+			return failure(err)
+		case reply.Rerun:
+			return []tea.Msg{ui.Started{Document: gate.Document, Run: held.Dir}, ui.Notice{Text: "Started over"}}
+		case reply.Approved:
+			return []tea.Msg{ui.Notice{Text: "Approved " + name}}
+		}
+		return []tea.Msg{ui.Notice{Text: "Rejected " + name}}
+	})
+}

@@ -1,0 +1,135 @@
+// Package work is all that the screen changes through its seat, with the
+// dialogs that ask first. It holds the runs that this process starts.
+package work
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+)
+
+// Work does things in the background, and sends what came of them. Only Leave waits.
+type Work struct {
+	seat *seat.Seat
+	look ui.Look
+	send func(tea.Msg)
+	ctx  context.Context
+	stop context.CancelFunc
+
+	// Leave parks the held runs that wait at a gate, cancels the others, and
+	// returns when all are done. The error names those that were cancelled.
+	Leave func() (parked []kernel.Summary, err error)
+
+	underWay sync.WaitGroup
+	mutex    sync.Mutex
+	// begun counts the tasks under way, each of which may yet hold a run.
+	begun int
+	held  map[string]*seat.Held
+}
+
+// Touched is the folder of a run that this process has changed.
+type Touched string
+
+// New makes a Work that sends its results to the screen.
+func New(s *seat.Seat, look ui.Look, send func(tea.Msg)) *Work {
+	w := &Work{seat: s, look: look, send: send, held: map[string]*seat.Held{}}
+	w.ctx, w.stop = context.WithCancel(context.Background())
+	w.Leave = sync.OnceValues(w.leave)
+	return w
+}
+
+// do runs a task that Leave will wait for. It is no [tea.Cmd], since one of
+// those may begin after the screen has closed, or never.
+func (w *Work) do(task func() []tea.Msg) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.ctx.Err() != nil {
+		return
+	}
+	w.begun++
+	w.underWay.Add(1)
+	go func() {
+		results := task()
+		w.mutex.Lock()
+		w.begun--
+		w.mutex.Unlock()
+		w.underWay.Done()
+		for _, result := range results {
+			w.send(result)
+		}
+	}()
+}
+
+// hold keeps a run, if there is one, until it is done.
+func (w *Work) hold(held *seat.Held) {
+	if held == nil {
+		return
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.held[held.ID] = held
+	go func() {
+		_, err := held.Wait()
+		w.mutex.Lock()
+		if w.ctx.Err() == nil { // or else Leave has yet to see how it ended
+			delete(w.held, held.ID)
+		}
+		w.mutex.Unlock()
+		w.send(Touched(held.Dir))
+		if err := errors.Join(append(held.Warnings(), err)...); err != nil {
+			w.send(ui.Notice{Err: err})
+		}
+	}()
+}
+
+// alive lists the ids of the runs that this process keeps alive. busy is also
+// set while one may be about to begin.
+func (w *Work) alive() (ids []string, busy bool) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(w.held)) {
+		select {
+		case <-w.held[id].Execution.Done():
+		default:
+			ids = append(ids, id)
+		}
+	}
+	return ids, len(ids)+w.begun > 0
+}
+
+func (w *Work) leave() (parked []kernel.Summary, err error) {
+	w.mutex.Lock()
+	w.stop()
+	w.mutex.Unlock()
+	w.underWay.Wait()
+	// With the work stopped and no task under way, nothing changes w.held any more.
+	for _, held := range w.held {
+		held.Leave(w.seat.Identity().Name)
+	}
+	var cancelled []string
+	for _, id := range slices.Sorted(maps.Keys(w.held)) {
+		run, failed := w.held[id].Wait()
+		if err = errors.Join(err, failed); failed != nil {
+			continue
+		}
+		switch summary := run.Summary(); summary.Status {
+		case kernel.Cancelled:
+			cancelled = append(cancelled, summary.ID+" ("+summary.Name+")")
+		case kernel.Waiting:
+			parked = append(parked, summary)
+		}
+	}
+	if len(cancelled) > 0 {
+		err = errors.Join(kernel.Errorf(kernel.CodeCancelled, "quitting cancelled %s", strings.Join(cancelled, ", ")).Try("`jos resume RUN` goes on from there"), err)
+	}
+	return parked, err
+}

@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/widget"
+)
+
+const (
+	// twoColumns is the least width for more than one pane at a time.
+	twoColumns = 80
+	// leastBox is the height below which a box is not worth its borders.
+	leastBox  = 6
+	borders   = 2
+	bodyTop   = 1
+	widestBox = 110
+)
+
+// places is where each pane is on the screen. One that is hidden has no area.
+func (m *model) places() []image.Rectangle {
+	places := make([]image.Rectangle, len(m.panes))
+	body := image.Rect(0, bodyTop, m.width, max(m.height-1, bodyTop))
+	if m.zoomed || m.width < twoColumns {
+		places[m.number(m.focus)] = body
+		return places
+	}
+	left, right := body, body
+	left.Max.X = min(max(m.width*3/10, 30), 48)
+	right.Min.X = left.Max.X
+	m.stack(places, false, left)
+	m.stack(places, true, right)
+	return places
+}
+
+func (m *model) number(pane ui.Pane) int {
+	return slices.IndexFunc(m.panes, func(s slot) bool { return s.Pane == pane })
+}
+
+// stack shares a column out. When room is short, all but one pane shrink to their titles.
+func (m *model) stack(places []image.Rectangle, right bool, column image.Rectangle) {
+	var members []int
+	for i, pane := range m.panes {
+		if pane.right == right {
+			members = append(members, i)
+		}
+	}
+	room := column.Dy()
+	cramped := room < leastBox*len(members)
+	main := members[slices.IndexFunc(members, func(i int) bool { return m.panes[i].grows })]
+	if focus := m.number(m.focus); cramped && slices.Contains(members, focus) {
+		main = focus
+	}
+	heights, left := make([]int, len(m.panes)), room
+	for _, i := range members {
+		if i == main {
+			continue
+		}
+		heights[i] = min(1, left)
+		if others := len(members) - 1; !cramped {
+			heights[i] = max(min(m.panes[i].Rows()+borders, room*3/5/others), room/3/others, min(leastBox, room/len(members)))
+		}
+		left -= heights[i]
+	}
+	heights[main] = left
+	for _, i := range members {
+		column.Max.Y = column.Min.Y + heights[i]
+		places[i], column.Min.Y = column, column.Max.Y
+	}
+}
+
+// body draws the panes. They come in order from left to right, so their rows only need joining.
+func (m *model) body() []string {
+	rows := make([]string, max(m.height-2, 0))
+	for i, place := range m.places() {
+		if place.Empty() {
+			continue
+		}
+		pane := m.panes[i]
+		var content []string
+		if place.Dy() > borders {
+			content = pane.View(place.Dx()-borders, place.Dy()-borders)
+		}
+		box := widget.Box{Title: strings.TrimSpace(m.caption(i) + pane.Title()), Remark: pane.Remark(), Focused: pane.Pane == m.focus}
+		if list, ok := pane.Pane.(ui.Filtered); ok && list.Filter() != "" {
+			box.Remark = strings.TrimSpace("/" + list.Filter() + "  " + box.Remark)
+		}
+		for y, row := range box.View(m.look.Theme, content, place.Dx(), place.Dy()) {
+			rows[place.Min.Y-bodyTop+y] += row
+		}
+	}
+	return rows
+}
+
+// caption is a pane's number and name. The focused one has a mark, which shows without colour.
+func (m *model) caption(i int) string {
+	number, name := strconv.Itoa(i+1), m.panes[i].Name()
+	if m.panes[i].Pane == m.focus {
+		return m.look.Key.Render(number+m.look.Glyphs.Cursor+name) + " "
+	}
+	return number + " " + name + " "
+}
+
+// overlay draws the dialog in the middle, and dims the panes around it.
+func (m *model) overlay(rows []string) *tea.Cursor {
+	width := min(m.width, widestBox)
+	box, cursor := m.dialog.View(width, m.height-2)
+	x, y := (m.width-width)/2, bodyTop+(m.height-2-len(box))/2
+	for i := bodyTop; i < len(rows)-1; i++ {
+		behind := termtext.Plain(rows[i])
+		if i < y || i >= y+len(box) {
+			rows[i] = m.look.Muted.Render(behind)
+			continue
+		}
+		rows[i] = m.look.Muted.Render(termtext.Fit(behind, x, "")) + box[i-y] + m.look.Muted.Render(termtext.Fit(ansi.TruncateLeft(behind, x+width, ""), m.width-x-width, ""))
+	}
+	if cursor != nil {
+		cursor.X, cursor.Y = cursor.X+x, cursor.Y+y
+	}
+	return cursor
+}

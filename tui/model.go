@@ -1,0 +1,182 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/tui/internal/action"
+	"github.com/jos-workstation/jos/tui/internal/detail"
+	"github.com/jos-workstation/jos/tui/internal/documents"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/flow"
+	"github.com/jos-workstation/jos/tui/internal/gates"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/widget"
+	"github.com/jos-workstation/jos/tui/internal/work"
+)
+
+// slot is a pane and its place on the screen.
+type slot struct {
+	ui.Pane
+	right bool
+	// grows marks the pane of each column that takes what the others leave.
+	grows bool
+}
+
+type model struct {
+	look    ui.Look
+	feeds   *feed.Feeds
+	work    *work.Work
+	actions action.Table
+	status  status
+
+	// panes is in the order of their numbers.
+	panes     []slot
+	documents *documents.Pane
+	gates     *gates.Pane
+	flow      *flow.Pane
+	detail    *detail.Pane
+
+	width, height int
+	focus         ui.Pane
+	zoomed        bool
+	// dialog or filter, while set, takes the keys.
+	dialog ui.Dialog
+	filter *widget.Editor
+
+	// source is the list that last had the focus, and offered what it last had selected.
+	source           ui.Source
+	offered, subject ui.Subject
+	// tick is how long the pending redraw was set for, or 0.
+	tick    time.Duration
+	leaving bool
+}
+
+type tickMsg time.Duration
+
+func newModel(look ui.Look, s *seat.Seat, feeds *feed.Feeds, tasks *work.Work, selected string) *model {
+	m := &model{
+		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name, home: s.Env.Getenv("HOME")},
+		documents: documents.New(look, selected), gates: gates.New(look), flow: flow.New(look), detail: detail.New(look),
+	}
+	m.panes = []slot{{Pane: m.documents, grows: true}, {Pane: m.gates}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true, grows: true}}
+	m.focus, m.source, m.actions = m.documents, m.documents, m.table()
+	return m
+}
+
+func (m *model) Init() tea.Cmd { return nil }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseMsg:
+		cmd = m.input(msg)
+	case feed.Scene:
+		if msg.Subject == m.subject {
+			cmd = m.spread(msg)
+		}
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tickMsg:
+		if m.tick == time.Duration(msg) {
+			m.tick = 0
+		}
+	case work.Touched:
+		m.feeds.Recheck(string(msg))
+	case ui.Started:
+		cmd = m.spread(msg)
+		if msg.Document == m.subject.Document {
+			m.show(ui.Subject(msg))
+		}
+	default:
+		cmd = m.spread(msg)
+	}
+	if offered := m.source.Subject(); offered != m.offered {
+		m.offered = offered
+		m.show(offered)
+	}
+	m.feeds.Show(feed.Want{Subject: m.subject, Step: m.flow.Step(), Ledger: m.detail.ShowsLedger()})
+	return m, tea.Batch(cmd, m.keepTime())
+}
+
+// spread gives a message to all that may care.
+func (m *model) spread(msg tea.Msg) tea.Cmd {
+	for _, pane := range m.panes {
+		pane.Update(msg)
+	}
+	return tea.Batch(m.status.update(msg), m.toDialog(msg))
+}
+
+func (m *model) show(subject ui.Subject) {
+	if subject != m.subject {
+		m.subject = subject
+		for _, pane := range m.panes {
+			pane.Update(subject)
+		}
+	}
+}
+
+func (m *model) focusOn(pane ui.Pane) {
+	m.focus = pane
+	if source, ok := pane.(ui.Source); ok {
+		// An empty list leaves on screen what was there.
+		if m.source, m.offered = source, source.Subject(); m.offered != (ui.Subject{}) {
+			m.show(m.offered)
+		}
+	}
+}
+
+func (m *model) open(dialog ui.Dialog) tea.Cmd {
+	m.dialog = dialog
+	return dialog.Init()
+}
+
+func (m *model) toDialog(msg tea.Msg) tea.Cmd {
+	dialog := m.dialog
+	if dialog == nil {
+		return nil
+	}
+	cmd, open := dialog.Update(msg)
+	if !open && m.dialog == dialog { // or else its choice has opened another
+		m.dialog = nil
+	}
+	return cmd
+}
+
+// keepTime asks for a redraw only while something on screen ages.
+func (m *model) keepTime() tea.Cmd {
+	var tick time.Duration
+	switch {
+	case m.flow.Scene().State.Status == kernel.Running:
+		tick = 500 * time.Millisecond
+	case len(m.gates.Waiting()) > 0:
+		tick = 30 * time.Second
+	}
+	if tick == 0 || m.tick != 0 && m.tick <= tick {
+		return nil
+	}
+	m.tick = tick
+	return tea.Tick(tick, func(time.Time) tea.Msg { return tickMsg(tick) })
+}
+
+func (m *model) View() tea.View {
+	view := tea.View{AltScreen: true, MouseMode: tea.MouseModeCellMotion, ReportFocus: true, WindowTitle: m.status.windowTitle()}
+	if m.width <= 0 || m.height <= 0 {
+		return view
+	}
+	rows := slices.Concat([]string{m.status.header(m.width)}, m.body(), []string{""})[:m.height]
+	if m.dialog != nil {
+		view.Cursor = m.overlay(rows)
+	}
+	footer, cursor := m.footer()
+	if copy(rows[max(len(rows)-len(footer), 0):], footer); cursor != nil {
+		view.Cursor = cursor
+	}
+	view.Content = strings.Join(rows, "\n")
+	return view
+}

@@ -1,0 +1,145 @@
+package tui
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/widget"
+)
+
+const (
+	// noticeTime is how long good news stays. An error stays until a key is pressed.
+	noticeTime    = 4 * time.Second
+	mostErrorRows = 5
+)
+
+// status is what the header, the footer and the window's title tell.
+type status struct {
+	look             ui.Look
+	seat, home       string
+	runs             feed.Runs
+	running, waiting int
+	storeErr         error
+	notice           ui.Notice
+	// notices counts them, so that each expires only itself.
+	notices int
+}
+
+type expiredMsg int
+
+func (s *status) update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case feed.Runs:
+		s.runs, s.running = msg, 0
+		for _, run := range msg {
+			if run.Status == kernel.Running {
+				s.running++
+			}
+		}
+	case feed.Queue:
+		if s.waiting, s.storeErr = len(msg.Waiting), msg.Err; msg.Rings {
+			return tea.Raw("\a")
+		}
+	case ui.Notice:
+		s.notices++
+		if s.notice = msg; msg.Err == nil {
+			expired := expiredMsg(s.notices)
+			return tea.Tick(noticeTime, func(time.Time) tea.Msg { return expired })
+		}
+	case expiredMsg:
+		if int(msg) == s.notices {
+			s.dismiss()
+		}
+	}
+	return nil
+}
+
+func (s *status) dismiss() { s.notice = ui.Notice{} }
+
+func (s *status) windowTitle() string {
+	title := "jos " + termtext.Plain(filepath.Base(s.look.Root))
+	if s.waiting > 0 {
+		return fmt.Sprintf("(%d waiting) %s", s.waiting, title)
+	}
+	return title
+}
+
+func (s *status) header(width int) string {
+	look, folder := s.look, s.look.Root
+	if rest, ok := strings.CutPrefix(folder+"/", s.home+"/"); ok && s.home != "" {
+		folder = filepath.Join("~", rest)
+	}
+	var counts string
+	if s.running > 0 {
+		counts += look.Running.Render(fmt.Sprintf(" %s %d running ", look.Glyphs.Running, s.running))
+	}
+	if s.waiting > 0 {
+		counts += look.Waiting.Render(fmt.Sprintf(" %s %d waiting for you ", look.Glyphs.Waiting, s.waiting))
+	}
+	where := " " + look.Key.Render("jos") + "  " + termtext.Plain(folder) + "  " + look.Muted.Render("seat: "+termtext.Plain(s.seat))
+	return termtext.Fit(widget.Spread(look.Theme, where, counts, width), width, "")
+}
+
+func (s *status) failure(err error) string {
+	text, failure := err.Error(), kernel.AsError(err)
+	if len(failure.Problems) > 0 {
+		text = strings.TrimPrefix(text, s.look.Root+"/")
+	}
+	text = s.look.Bad.Render(s.look.Glyphs.Failed + " " + termtext.Plain(text))
+	if failure.Hint != "" {
+		text += "; " + termtext.Plain(failure.Hint)
+	}
+	return text
+}
+
+// footer is a message, if there is one, and the keys that fit. An error is shown in full, over the panes.
+func (s *status) footer(hints, always []ui.Hint, width int) []string {
+	var rows []string
+	if s.notice.Err != nil {
+		rows = termtext.Wrap(s.failure(s.notice.Err), width-2)
+		rows = rows[:min(len(rows), mostErrorRows)]
+	} else if s.storeErr != nil {
+		rows = []string{s.failure(fmt.Errorf("gates cannot be listed, trying again: %w", s.storeErr))}
+	}
+	var lead string
+	if s.notice.Text != "" && s.notice.Err == nil {
+		lead = s.look.Accent.Render(s.notice.Text) + "   "
+	}
+	keys := lead
+	for n := len(hints); n >= 0; n-- {
+		if all := lead + s.look.Hints(slices.Concat(hints[:n], always)); termtext.Width(all) < width {
+			keys = all
+			break
+		}
+	}
+	rows = widget.Indent(append(rows, keys))
+	for i, row := range rows {
+		rows[i] = termtext.Fit(strings.TrimRight(row, " "), width, s.look.Glyphs.Ellipsis)
+	}
+	return rows
+}
+
+func (m *model) footer() ([]string, *tea.Cursor) {
+	switch {
+	case m.leaving:
+		return []string{termtext.Fit(" Stopping this screen's runs"+m.look.Glyphs.Ellipsis, m.width, "")}, nil
+	case m.dialog != nil:
+		return []string{termtext.Fit(" "+m.look.Hints(m.dialog.Hints()), m.width, m.look.Glyphs.Ellipsis)}, nil
+	case m.filter != nil:
+		hints := m.look.Hints([]ui.Hint{{Key: "enter", Label: "keep"}, {Key: "esc", Label: "clear"}})
+		typed, column := m.filter.View(max(m.width-termtext.Width(hints)-4, m.width/2))
+		return []string{termtext.Fit(" /"+typed+" "+hints, m.width, "")}, tea.NewCursor(len(" /")+column, m.height-1)
+	}
+	// Help and quit end the table, and are the last to give way.
+	hints := m.actions.Hints(m.focus.Name())
+	return m.status.footer(hints[:len(hints)-2], hints[len(hints)-2:], m.width), nil
+}

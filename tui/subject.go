@@ -1,0 +1,75 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+)
+
+// What the actions on gates and runs act on. Keys can come faster than scenes,
+// so a scene counts only while it is of the selected subject.
+
+func (m *model) runOnScreen() kernel.Summary {
+	if scene := m.flow.Scene(); scene.Subject == m.subject {
+		return scene.State.Summary
+	}
+	return kernel.Summary{}
+}
+
+// gateOnScreen is the gate that an answer would go to. In the Gates pane that
+// is the selected one or none, whatever else its run waits at.
+func (m *model) gateOnScreen() (seat.Gate, bool) {
+	if m.focus == m.gates {
+		gate, _ := m.gates.Selected()
+		return gate, gate.Waiting()
+	}
+	gate, waits := m.flow.Gate()
+	return gate, waits && m.runOnScreen().ID != ""
+}
+
+func (m *model) answer(ask func(seat.Gate) ui.Dialog) tea.Cmd {
+	gate, _ := m.gateOnScreen()
+	m.flow.Follow()
+	return m.open(ask(gate))
+}
+
+func (m *model) otherGateWaits() bool {
+	return slices.ContainsFunc(m.gates.Waiting(), func(gate seat.Gate) bool { return m.focus != m.gates || gate.ID != m.gates.ID() })
+}
+
+func (m *model) jumpToGate() {
+	m.gates.Jump()
+	m.zoomed = false
+	m.focusOn(m.gates)
+	m.flow.Follow()
+	m.detail.ShowOutput()
+}
+
+// run is the one way from a key to a new run.
+func (m *model) run(document string) tea.Cmd {
+	m.work.Start(document, kernel.PlanOptions{})
+	m.detail.ShowOutput()
+	if m.zoomed || m.width < twoColumns {
+		m.focusOn(m.flow)
+	}
+	return nil
+}
+
+// resumable is true of a parked run only once a gate of it has its answer.
+func (m *model) resumable() bool {
+	switch run := m.runOnScreen(); run.Status {
+	case kernel.Failed, kernel.Cancelled, kernel.Interrupted:
+		return true
+	case kernel.Waiting:
+		return !run.Alive && slices.ContainsFunc(m.flow.Scene().Gates, func(gate kernel.Gate) bool { return m.gates.Answered(gate.ID) })
+	default:
+		return false
+	}
+}
+
+func (m *model) verify() tea.Cmd { return m.work.Verify(cmp.Or(m.runOnScreen().Dir, m.subject.Run)) }

@@ -1,0 +1,69 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/work"
+)
+
+// Run shows the documents under dir, an absolute path, until the user quits or
+// ctx ends. If dir is a document, it shows its folder with it selected.
+//
+// It returns once the terminal is restored and every run that it started is
+// done: those at a gate park, and the others are cancelled. If any was, the
+// error names it and has [kernel.CodeCancelled].
+func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return kernel.Errorf(kernel.CodeInvalid, "%v", err).Try("name a folder of .jos documents, or one document")
+	}
+	selected := ""
+	if !info.IsDir() {
+		selected, dir = dir, filepath.Dir(dir)
+	}
+	options := themes.Detect(s.Env.Getenv, true)
+	look := ui.Look{Theme: themes.Default(options), ASCII: options.ASCII, Now: s.Env.Clock, Root: dir}
+
+	var program *tea.Program
+	send := func(msg tea.Msg) { program.Send(msg) }
+	feeds, tasks := feed.New(s, dir, send), work.New(s, look, send)
+	program = tea.NewProgram(newModel(look, s, feeds, tasks, selected),
+		tea.WithInput(in), tea.WithOutput(out), tea.WithEnvironment(s.Env.Environ), tea.WithoutSignalHandler())
+
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var helpers sync.WaitGroup
+	helpers.Go(func() { feeds.Run(background) })
+	helpers.Go(func() {
+		select {
+		case <-ctx.Done():
+			_, _ = tasks.Leave() // it says the same again below
+			send(tea.QuitMsg{})
+		case <-background.Done():
+		}
+	})
+	_, screenErr := program.Run()
+	stop()
+	parked, err := tasks.Leave()
+	helpers.Wait()
+
+	for _, run := range parked {
+		_, _ = fmt.Fprintf(out, "%s is parked at its gate: jos approve %s\n", termtext.Plain(run.Name), run.ID) // the terminal may be gone
+	}
+	if screenErr != nil && ctx.Err() == nil {
+		return errors.Join(err, kernel.Errorf(kernel.CodeUnexecutable, "the screen failed: %v", screenErr).Try("jos tui needs a terminal"))
+	}
+	return err
+}
