@@ -17,7 +17,7 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 	if m.leaving {
 		return nil
 	}
-	if pressed {
+	if pressed && m.dialog == nil {
 		m.status.dismiss()
 	}
 	mouse, pointed := msg.(tea.MouseMsg)

@@ -65,7 +65,7 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		}
 		heights[i] = min(1, left)
 		if others := len(members) - 1; !cramped {
-			heights[i] = max(min(m.panes[i].Rows()+borders, room*3/5/others), room/3/others, min(leastBox, room/len(members)))
+			heights[i] = max(min(m.panes[i].Rows()+borders, m.share(right, room)/others), room/3/others, min(leastBox, room/len(members)))
 		}
 		left -= heights[i]
 	}
@@ -74,6 +74,15 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		column.Max.Y = column.Min.Y + heights[i]
 		places[i], column.Min.Y = column, column.Max.Y
 	}
+}
+
+// share is the most of a column that the panes beside its main one may take.
+// The graph gives way while the detail is being read.
+func (m *model) share(right bool, room int) int {
+	if right && (m.focus == m.detail || m.focus != m.flow && m.flow.Scene().Evidence != nil) {
+		return room * 2 / 5
+	}
+	return room * 3 / 5
 }
 
 // body draws the panes. They come in order from left to right, so their rows only need joining.
@@ -115,6 +124,9 @@ func (m *model) overlay(rows []string) *tea.Cursor {
 	x, y := (m.width-width)/2, bodyTop+(m.height-2-len(box))/2
 	for i := bodyTop; i < len(rows)-1; i++ {
 		behind := termtext.Plain(rows[i])
+		if width == m.width && m.height-2-len(box) <= 2*borders {
+			behind = strings.Repeat(" ", width) // the stray borders of panes would only confuse
+		}
 		if i < y || i >= y+len(box) {
 			rows[i] = m.look.Muted.Render(behind)
 			continue

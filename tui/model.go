@@ -6,6 +6,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
@@ -45,6 +46,8 @@ type model struct {
 	width, height int
 	focus         ui.Pane
 	zoomed        bool
+	// graphemes is set once the terminal has said that it measures text by them.
+	graphemes bool
 	// dialog or filter, while set, takes the keys.
 	dialog ui.Dialog
 	filter *widget.Editor
@@ -82,6 +85,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore {
+			m.graphemes = msg.Value.IsSet() || msg.Value == ansi.ModeReset
+		}
 	case tickMsg:
 		if m.tick == time.Duration(msg) {
 			m.tick = 0
@@ -177,6 +184,8 @@ func (m *model) View() tea.View {
 	if copy(rows[max(len(rows)-len(footer), 0):], footer); cursor != nil {
 		view.Cursor = cursor
 	}
-	view.Content = strings.Join(rows, "\n")
+	if view.Content = strings.Join(rows, "\n"); !m.graphemes {
+		view.Content = widget.PlainEmoji(view.Content)
+	}
 	return view
 }

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/tui/internal/dialog"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
@@ -109,7 +110,7 @@ func (m *model) quit(string) tea.Cmd {
 			return tea.QuitMsg{}
 		}
 	}
-	if question, needed := m.work.Quit(m.status.runs, leave); needed {
+	if question, needed := m.work.Quit(append([]kernel.Summary{m.runOnScreen()}, m.status.runs...), leave); needed {
 		return m.open(question)
 	}
 	return tea.Quit

@@ -24,7 +24,7 @@ func (m *model) runOnScreen() kernel.Summary {
 // gateOnScreen is the gate that an answer would go to. In the Gates pane that
 // is the selected one or none, whatever else its run waits at.
 func (m *model) gateOnScreen() (seat.Gate, bool) {
-	if m.focus == m.gates {
+	if m.focus == m.gates || m.subject.Gate != "" && m.flow.Scene().Subject != m.subject {
 		gate, _ := m.gates.Selected()
 		return gate, gate.Waiting()
 	}

@@ -49,10 +49,12 @@ func (p *Pane) output() []string {
 	printed := words.Printed(p.look, output.Stdout, output.Stderr, output.Omitted, clean)
 	switch {
 	case len(printed) > 0 || step.Flow:
+	case step.Status == kernel.StepRunning:
+		printed = p.quiet("No output yet.")
 	case step.Started.IsZero():
 		printed = p.quiet("It has not run.")
 	default:
-		printed = p.quiet("It has printed nothing.")
+		printed = p.quiet("It printed nothing.")
 	}
 	return words.Sections(append(lines, printed...), p.outcome(step))
 }
@@ -66,7 +68,7 @@ func (p *Pane) outcome(step kernel.Step) []string {
 	switch evidence := p.scene.Evidence; {
 	case evidence != nil:
 		lines = append(lines, words.Verdicts(p.look, evidence.Criteria)...)
-		lines = append(lines, words.Next(p.look, evidence.Next)...)
+		lines = append(lines, words.Next(p.look, "Approving", evidence.Next)...)
 		return append(lines, words.Drift(p.look, evidence.Drift)...)
 	case step.Status == kernel.StepWaiting:
 		return lines

@@ -33,7 +33,8 @@ type Dialog struct {
 	Title string
 	Content
 	// Load, if set, gets the content off the screen's goroutine. No choice is
-	// taken until that has been drawn: y and enter are held, and others dropped.
+	// taken until that has been drawn: an earlier y, or enter at a
+	// prompt, is held until then, and other keys are dropped.
 	Load func() Content
 	// Prompt, if set, asks for a line of text.
 	Prompt string
@@ -127,7 +128,7 @@ func (d *Dialog) press(msg tea.KeyPressMsg) (cmd tea.Cmd, open bool) {
 		return nil, false
 	case d.stage == ready:
 		return nil, len(d.Choices) > 0 || key != "enter" && key != "?"
-	case key == "y" || key == "enter" && d.Prompt != "":
+	case key == "y" || key == "enter" && d.Prompt != "" || d.stage == drawn && d.offers(key):
 		d.held = key
 	}
 	return nil, true

@@ -15,6 +15,8 @@ const (
 	// stateWidth has room for "running" and its time; a longer word has no time beside it.
 	stateWidth = 13
 	leastLabel = 12
+	// roomy is the width from which gates line up with steps, and steps yet to run say what they are.
+	roomy = 70
 )
 
 // label is a row's lanes, with its glyph and name.
@@ -55,13 +57,25 @@ func (p *Pane) draw(r row, width int) string {
 	if r.connector {
 		return p.label(r)
 	}
-	labelWidth := min(p.labelWidth, max(width-stateWidth-2, leastLabel), max(width*3/5, leastLabel))
+	labelWidth := p.widestStep
+	if width >= roomy {
+		labelWidth = max(labelWidth, p.widestGate)
+	} else if r.gate {
+		labelWidth = max(labelWidth, termtext.Width(p.label(r)))
+	}
+	labelWidth = min(labelWidth, max(min(width-stateWidth-4, width*3/5), leastLabel))
 	word, took, note := p.stepWords(r.step)
 	if r.gate {
 		word, took, note = p.gateWords(r.step)
 	}
+	if width < roomy && p.status(r.node) == kernel.StepPending {
+		note = ""
+	}
 	_, style := p.look.Status(string(p.status(r.node)))
 	gap := strings.Repeat(" ", max(stateWidth-len(word)-len(took), 1))
+	if r.gate && width < roomy {
+		gap = ""
+	}
 	return termtext.Fit(p.label(r), labelWidth, p.look.Glyphs.Ellipsis) + "  " + strings.TrimRight(style.Render(word)+gap+took+"  "+note, " ")
 }
 

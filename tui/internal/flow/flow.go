@@ -22,11 +22,12 @@ const Name = "Flow"
 // Pane is a [ui.Pane]. Its cursor goes where things happen, until it is moved by hand.
 type Pane struct {
 	widget.List[row]
-	look       ui.Look
-	scene      feed.Scene
-	folded     map[int]bool
-	labelWidth int
-	byHand     bool
+	look   ui.Look
+	scene  feed.Scene
+	folded map[int]bool
+	// The widest label of a step, and of a gate.
+	widestStep, widestGate int
+	byHand                 bool
 }
 
 // New makes the pane.
@@ -47,7 +48,7 @@ func (p *Pane) Title() string {
 	return title[:len(title)-1]
 }
 
-// Remark says how far the run has come.
+// Remark tells a parked run, and one that goes on from another.
 func (p *Pane) Remark() string {
 	switch state := p.scene.State; {
 	case state.Status == kernel.Waiting && !state.Alive:
@@ -82,9 +83,13 @@ func (p *Pane) Update(msg tea.Msg) {
 
 func (p *Pane) layOut() {
 	items := layOut(p.look, p.scene.State.Steps, p.folded)
-	p.labelWidth = 0
+	p.widestStep, p.widestGate = 0, 0
 	for _, item := range items {
-		p.labelWidth = max(p.labelWidth, termtext.Width(p.label(item.Value)))
+		widest := &p.widestStep
+		if item.Value.gate {
+			widest = &p.widestGate
+		}
+		*widest = max(*widest, termtext.Width(p.label(item.Value)))
 	}
 	p.Set(items)
 }

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/feed"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
@@ -154,5 +155,10 @@ func (p *Pane) draw(gate seat.Gate, width int) string {
 			state = style.Render(gate.Status)
 		}
 	}
-	return widget.Spread(p.look.Theme, style.Render(glyph)+" "+words.Gate(p.look, gate.Name, gate.Step), state, width-1)
+	// Gates of one document differ in their step, so its name is cut first.
+	const leastName, frame = 4, len("x  >  ") + 1
+	name := termtext.Plain(gate.Name)
+	room := max(width-frame-termtext.Width(state)-termtext.Width(termtext.Plain(gate.Step)), leastName)
+	name = termtext.Fit(name, min(termtext.Width(name), room), p.look.Glyphs.Ellipsis)
+	return widget.Spread(p.look.Theme, style.Render(glyph)+" "+words.Gate(p.look, name, gate.Step), state, width-1)
 }

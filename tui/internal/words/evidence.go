@@ -58,12 +58,12 @@ func Upcoming(look ui.Look, steps []kernel.Upcoming) []string {
 	return lines
 }
 
-// Next says what approving a gate lets run.
-func Next(look ui.Look, steps []kernel.Upcoming) []string {
+// Next says what an answer, Approving or Rejecting, lets run.
+func Next(look ui.Look, answering string, steps []kernel.Upcoming) []string {
 	if len(steps) == 0 {
-		return []string{look.Waiting.Render("Approving lets no further step run by itself.")}
+		return []string{look.Waiting.Render(answering + " lets no further step run.")}
 	}
-	return append([]string{look.Waiting.Render("Approving lets this run next:")}, Upcoming(look, steps)...)
+	return append([]string{look.Waiting.Render(answering + " lets this run next:")}, Upcoming(look, steps)...)
 }
 
 // Drift says what has changed under a run, if anything has.
@@ -92,11 +92,11 @@ func Printed(look ui.Look, stdout, stderr string, omitted int64, clean func(stri
 
 // Evidence is all that a gate is about. The output comes last, so that no
 // amount of it can push the rest off the first page, or pass for it.
-func Evidence(look ui.Look, evidence seat.Evidence) []string {
+func Evidence(look ui.Look, answering string, evidence seat.Evidence) []string {
 	step := append([]string{look.Title.Render("What " + termtext.Visible(evidence.Step) + " did:")}, Command(look, evidence.Command)...)
 	printed := Printed(look, evidence.Stdout, evidence.Stderr, evidence.Omitted, termtext.Visible)
 	if len(printed) == 0 {
 		printed = []string{look.Muted.Render("It printed nothing.")}
 	}
-	return Sections(Drift(look, evidence.Drift), Next(look, evidence.Next), append(step, Verdicts(look, evidence.Criteria)...), printed)
+	return Sections(Drift(look, evidence.Drift), Next(look, answering, evidence.Next), append(step, Verdicts(look, evidence.Criteria)...), printed)
 }

@@ -19,7 +19,7 @@ import (
 
 // Start runs a document, which stays alive at its gates.
 func (w *Work) Start(document string, options kernel.PlanOptions) {
-	w.do(func() []tea.Msg {
+	w.do(startsRun, func() []tea.Msg {
 		plan, err := w.seat.Documents.Plan(document, options)
 		if err != nil {
 			return failure(err)

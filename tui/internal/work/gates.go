@@ -16,7 +16,7 @@ import (
 
 // Approve shows a gate's evidence and asks. shown needs only its ID, Digest, Name and Step.
 func (w *Work) Approve(shown seat.Gate) ui.Dialog {
-	return w.ask("Approve", shown, func(evidence seat.Evidence, err error) []dialog.Choice {
+	return w.ask(true, shown, func(evidence seat.Evidence, err error) []dialog.Choice {
 		startOver := w.answer("S", "start over", evidence.Gate, seat.Reply{Rerun: true})
 		switch {
 		case err != nil:
@@ -30,15 +30,31 @@ func (w *Work) Approve(shown seat.Gate) ui.Dialog {
 
 // Reject is as Approve, and asks for a reason. Evidence that cannot be read is no bar to it.
 func (w *Work) Reject(shown seat.Gate) ui.Dialog {
-	question := w.ask("Reject", shown, func(evidence seat.Evidence, _ error) []dialog.Choice {
+	question := w.ask(false, shown, func(evidence seat.Evidence, _ error) []dialog.Choice {
 		return []dialog.Choice{w.answer("enter", "reject", evidence.Gate, seat.Reply{Anyway: len(evidence.Drift) > 0})}
 	})
 	question.Prompt = "Reason:"
 	return question
 }
 
-func (w *Work) ask(verb string, shown seat.Gate, choices func(seat.Evidence, error) []dialog.Choice) *dialog.Dialog {
-	look := w.look
+// evidence is a gate's, with what this answer leads to as what runs next.
+func (w *Work) evidence(gate seat.Gate, approving bool) (seat.Evidence, error) {
+	evidence, err := w.seat.Gates.Evidence(w.ctx, gate)
+	if err != nil || approving {
+		return evidence, err
+	}
+	run, err := kernel.Open(gate.RunDir)
+	if err == nil {
+		evidence.Next = run.Outlook(kernel.Gate{Index: evidence.Index}, false)
+	}
+	return evidence, err
+}
+
+func (w *Work) ask(approving bool, shown seat.Gate, choices func(seat.Evidence, error) []dialog.Choice) *dialog.Dialog {
+	look, verb, answering := w.look, "Reject", "Rejecting"
+	if approving {
+		verb, answering = "Approve", "Approving"
+	}
 	return &dialog.Dialog{
 		Look: look, Title: verb + " " + words.Gate(look, shown.Name, shown.Step) + "?",
 		Load: func() dialog.Content {
@@ -50,11 +66,11 @@ func (w *Work) ask(verb string, shown seat.Gate, choices func(seat.Evidence, err
 			if lines := overtaken(look, shown, gate); lines != nil {
 				return dialog.Content{Lines: lines}
 			}
-			evidence, err := w.seat.Gates.Evidence(w.ctx, gate)
+			evidence, err := w.evidence(gate, approving)
 			if err != nil {
 				return dialog.Content{Lines: words.Error(look, err), Choices: choices(evidence, err)}
 			}
-			return dialog.Content{Lines: words.Evidence(look, evidence), Choices: choices(evidence, nil)}
+			return dialog.Content{Lines: words.Evidence(look, answering, evidence), Choices: choices(evidence, nil)}
 		},
 		Overtaken: func(msg tea.Msg) []string {
 			queue, _ := msg.(feed.Queue)
@@ -83,7 +99,11 @@ func overtaken(look ui.Look, shown, now seat.Gate) []string {
 }
 
 func (w *Work) answer(key, label string, gate seat.Gate, reply seat.Reply) dialog.Choice {
-	return w.choice(key, label, func(reason string) []tea.Msg {
+	starts := startsRun
+	if run, _ := kernel.Peek(gate.RunDir); run.Alive && !reply.Rerun {
+		starts = startsNoRun // a live run goes on by itself
+	}
+	return w.choice(key, label, starts, func(reason string) []tea.Msg {
 		reply.Reason, reply.Wait = reason, true
 		held, err := w.seat.Gates.Answer(w.ctx, gate, reply)
 		w.hold(held)

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -14,9 +15,9 @@ import (
 )
 
 // choice is a key that starts a task with what was typed.
-func (w *Work) choice(key, label string, task func(typed string) []tea.Msg) dialog.Choice {
+func (w *Work) choice(key, label string, starts effect, task func(typed string) []tea.Msg) dialog.Choice {
 	return dialog.Choice{Hint: ui.Hint{Key: key, Label: label}, Do: func(typed string) tea.Cmd {
-		w.do(func() []tea.Msg { return task(typed) })
+		w.do(starts, func() []tea.Msg { return task(typed) })
 		return nil
 	}}
 }
@@ -31,7 +32,7 @@ func (w *Work) Cancel(summary kernel.Summary) ui.Dialog {
 	if summary.Status != kernel.Running {
 		line = "The run is given up, and its gates are withdrawn."
 	}
-	cancel := w.choice("y", "cancel the run", func(string) []tea.Msg {
+	cancel := w.choice("y", "cancel the run", startsNoRun, func(string) []tea.Msg {
 		run, err := kernel.Open(summary.Dir)
 		if err == nil {
 			err = w.seat.Runs.Cancel(w.ctx, run)
@@ -52,7 +53,7 @@ func (w *Work) Resume(summary kernel.Summary) ui.Dialog {
 		unknown, failures, drift := run.Unknown(), run.Failures(), w.seat.Runs.Drift(w.ctx, run)
 		resume := func(key, label string, options seat.ResumeOptions) dialog.Choice {
 			options.Wait, options.Again = true, slices.Concat(unknown, failures)
-			return w.choice(key, label, func(string) []tea.Msg {
+			return w.choice(key, label, startsRun, func(string) []tea.Msg {
 				held, err := w.seat.Runs.Resume(w.ctx, run, options)
 				if err != nil {
 					return failure(err)
@@ -88,21 +89,25 @@ func again(look ui.Look, run *kernel.Run, heading string, paths []string) []stri
 	return append([]string{look.Title.Render(heading)}, words.Upcoming(look, steps)...)
 }
 
-// Quit asks before leaving, if this process keeps any of the runs alive.
-func (w *Work) Quit(runs []kernel.Summary, leave func(string) tea.Cmd) (question ui.Dialog, needed bool) {
-	ids, busy := w.alive()
+// Quit asks before leaving, unless every held run is among the known ones as ended.
+func (w *Work) Quit(known []kernel.Summary, leave func(string) tea.Cmd) (question ui.Dialog, needed bool) {
+	ids, needed := w.holding()
 	lines := []string{"Runs that were started here do not go on without this screen."}
-	for _, run := range runs {
+	for _, id := range ids {
+		run := kernel.Summary{ID: id, Status: kernel.Running, Alive: true}
+		if at := slices.IndexFunc(known, func(run kernel.Summary) bool { return run.ID == id }); at >= 0 {
+			run = known[at]
+		}
 		fate := "is cancelled"
 		if run.Status == kernel.Waiting {
 			fate = "parks at its gate, to be answered later"
 		}
-		if slices.Contains(ids, run.ID) {
-			lines = append(lines, words.Status(w.look, string(run.Status), w.name(run))+" "+fate)
+		if run.Alive {
+			lines, needed = append(lines, words.Status(w.look, string(run.Status), w.name(run))+" "+fate), true
 		}
 	}
 	quit := dialog.Choice{Hint: ui.Hint{Key: "y", Label: "quit"}, Do: leave}
-	return &dialog.Dialog{Look: w.look, Title: "Quit?", Content: dialog.Content{Lines: lines, Choices: []dialog.Choice{quit}}}, busy
+	return &dialog.Dialog{Look: w.look, Title: "Quit?", Content: dialog.Content{Lines: lines, Choices: []dialog.Choice{quit}}}, needed
 }
 
 // Verify checks the chain and the seal of a run's ledger.
@@ -112,6 +117,6 @@ func (w *Work) Verify(dir string) tea.Cmd {
 		if err == nil && !report.OK {
 			err = kernel.Errorf(kernel.CodeNotDone, "the ledger does not verify: %s", report.Detail)
 		}
-		return ui.Notice{Text: "Ledger verified: its " + words.Count(report.Count, "link") + " hold, sealed with your key", Err: err}
+		return ui.Notice{Text: fmt.Sprintf("Ledger verified: %d entries, sealed with your key", report.Count), Err: err}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -31,9 +32,10 @@ type Work struct {
 
 	underWay sync.WaitGroup
 	mutex    sync.Mutex
-	// begun counts the tasks under way, each of which may yet hold a run.
-	begun int
-	held  map[string]*seat.Held
+	leaving  bool
+	// starting counts the tasks under way that may yet hold a run.
+	starting int
+	held     map[string]*seat.Held
 }
 
 // Touched is the folder of a run that this process has changed.
@@ -47,20 +49,28 @@ func New(s *seat.Seat, look ui.Look, send func(tea.Msg)) *Work {
 	return w
 }
 
+// effect says whether a task can end with a run for this process to hold.
+type effect int
+
+const (
+	startsNoRun effect = 0
+	startsRun   effect = 1
+)
+
 // do runs a task that Leave will wait for. It is no [tea.Cmd], since one of
 // those may begin after the screen has closed, or never.
-func (w *Work) do(task func() []tea.Msg) {
+func (w *Work) do(starts effect, task func() []tea.Msg) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	if w.ctx.Err() != nil {
+	if w.leaving {
 		return
 	}
-	w.begun++
+	w.starting += int(starts)
 	w.underWay.Add(1)
 	go func() {
 		results := task()
 		w.mutex.Lock()
-		w.begun--
+		w.starting -= int(starts)
 		w.mutex.Unlock()
 		w.underWay.Done()
 		for _, result := range results {
@@ -80,7 +90,7 @@ func (w *Work) hold(held *seat.Held) {
 	go func() {
 		_, err := held.Wait()
 		w.mutex.Lock()
-		if w.ctx.Err() == nil { // or else Leave has yet to see how it ended
+		if !w.leaving { // or else Leave has yet to see how it ended
 			delete(w.held, held.ID)
 		}
 		w.mutex.Unlock()
@@ -91,26 +101,21 @@ func (w *Work) hold(held *seat.Held) {
 	}()
 }
 
-// alive lists the ids of the runs that this process keeps alive. busy is also
-// set while one may be about to begin.
-func (w *Work) alive() (ids []string, busy bool) {
+// holding lists the ids of the held runs, and says whether another may be about to begin.
+func (w *Work) holding() (ids []string, starting bool) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	for _, id := range slices.Sorted(maps.Keys(w.held)) {
-		select {
-		case <-w.held[id].Execution.Done():
-		default:
-			ids = append(ids, id)
-		}
-	}
-	return ids, len(ids)+w.begun > 0
+	return slices.Sorted(maps.Keys(w.held)), w.starting > 0
 }
 
 func (w *Work) leave() (parked []kernel.Summary, err error) {
 	w.mutex.Lock()
-	w.stop()
+	w.leaving = true
 	w.mutex.Unlock()
+	const grace = 3 * time.Second // for an answer that is on its way to the store
+	defer time.AfterFunc(grace, w.stop).Stop()
 	w.underWay.Wait()
+	w.stop()
 	// With the work stopped and no task under way, nothing changes w.held any more.
 	for _, held := range w.held {
 		held.Leave(w.seat.Identity().Name)

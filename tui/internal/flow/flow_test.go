@@ -1,0 +1,60 @@
+package flow_test
+
+import (
+	"testing"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/flow"
+	"github.com/jos-workstation/jos/tui/internal/uitest"
+)
+
+func TestAGateHoldsBackEveryLaterStep(t *testing.T) {
+	state := uitest.Plan(t, uitest.Flow("release",
+		`"fetch": {"run": ["true"]}, "lint": {"needs": ["fetch"], "run": ["true"]},
+		"test": {"needs": ["fetch"], "run": ["true"], "guardrails": {"limit": {"retries": 2}}},
+		"plan": {"needs": ["lint", "test"], "run": ["true"]}, "docs": {"needs": [], "run": ["true"]}`,
+		`"steps": ["fetch", "lint", "test", "plan", "docs"], "gates": {"plan": {"kind": "human"}}`))
+	steps := state.Steps
+	state.ID, steps[0].Status, steps[1].Status = "run_1", kernel.StepRunning, kernel.StepOK
+	steps[2].Status, steps[2].Reason = kernel.StepFailed, "exit 1"
+	steps[3].Status, steps[3].Attempt = kernel.StepRunning, 2
+	pane := flow.New(uitest.Look())
+	pane.Update(feed.Scene{State: state, Step: 3, Tails: map[int]string{3: "10%\r\x1b[2J90%"}})
+	uitest.Frame(t, pane.View(60, 20), `
+  ● release    running    0s
+    ✓   fetch  ok
+    ├─╮
+    ✗ │ lint   failed         exit 1
+▸   │ ● test   running    0s  attempt 2 of 3  90%
+    ├─╯
+    ○   plan   pending
+    ○   approve plan?  pending
+    ○   docs   pending`)
+
+	if pane.Step() != feed.AnyStep {
+		t.Errorf("untouched, it asks for step %d", pane.Step())
+	}
+	pane.Move(1)
+	if pane.Update(feed.Scene{State: state, Step: 1}); pane.Step() != 4 {
+		t.Errorf("moved by hand, it asks for step %d", pane.Step())
+	}
+}
+
+func TestANestedFlowFolds(t *testing.T) {
+	pane := flow.New(uitest.Look())
+	region := uitest.Flow("region", `"pack": {"run": ["true"]}, "send": {"run": ["true"]}`, `"steps": ["pack", "send"]`)
+	pane.Update(feed.Scene{State: uitest.Plan(t, uitest.Flow("ship", `"tell": {"run": ["true"]}, "east": `+region, `"steps": ["east", "tell"]`))})
+	pane.Move(1)
+	uitest.Frame(t, pane.View(40, 20), `
+  ○ ship      pending
+▸   ○ east ▿  pending
+    │ ○ pack  pending
+    │ ○ send  pending
+    ○ tell    pending`)
+	pane.Fold()
+	uitest.Frame(t, pane.View(40, 20), `
+  ○ ship      pending
+▸   ○ east ▹  pending
+    ○ tell    pending`)
+}

@@ -1,0 +1,49 @@
+package gates_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/gates"
+	"github.com/jos-workstation/jos/tui/internal/uitest"
+)
+
+func gate(step string, minutes time.Duration) seat.Gate {
+	return seat.Gate{ID: step, Name: "release", Step: step, Status: "waiting", Asked: uitest.Now().Add(-minutes * time.Minute)}
+}
+
+func TestAGateAnsweredElsewhereKeepsTheCursor(t *testing.T) {
+	pane, east, west := gates.New(uitest.Look()), gate("east", 9), gate("west", 2)
+	pane.Update(feed.Queue{Waiting: []seat.Gate{east, west}})
+	pane.Update(pane.Subject())
+	east.Status, east.Answered = "approved", uitest.Now()
+	pane.Update(feed.Queue{Waiting: []seat.Gate{gate("older", 70), west}, Answered: []seat.Gate{east}})
+	uitest.Frame(t, pane.View(40, 5), `
+  ◆ release › older                  1h
+▸ ✓ release › east         approved <1m
+  ◆ release › west                   2m`)
+
+	pane.Move(1)
+	pane.Update(pane.Subject())
+	uitest.Frame(t, pane.View(40, 5), `
+  ◆ release › older                  1h
+▸ ◆ release › west                   2m`)
+
+	pane.Turn(1)
+	uitest.Frame(t, pane.View(40, 5), `
+▸ ✓ release › east         approved <1m`)
+}
+
+func TestJumpGoesFromTheOldestRound(t *testing.T) {
+	pane := gates.New(uitest.Look())
+	pane.Update(feed.Queue{Waiting: []seat.Gate{gate("east", 9), gate("west", 2)}})
+	pane.Turn(1)
+	for _, want := range []string{"east", "west", "east"} {
+		pane.Jump()
+		if pane.Update(pane.Subject()); pane.ID() != want {
+			t.Errorf("jumped to %q, want %q", pane.ID(), want)
+		}
+	}
+}
