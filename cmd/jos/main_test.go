@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -38,6 +39,10 @@ func withBinary(m *testing.M) error {
 		return fmt.Errorf("building jos: %w\n%s", err, out)
 	}
 	if err := os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")); err != nil {
+		return err
+	}
+	// These tests mostly wait, so more may go at once than there are cores. -parallel still wins.
+	if err := flag.Set("test.parallel", "8"); err != nil {
 		return err
 	}
 	m.Run()
