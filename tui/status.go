@@ -106,10 +106,10 @@ func (s *status) footer(hints, always []ui.Hint, width int) []string {
 	var rows []string
 	if s.notice.Err != nil {
 		rows = termtext.Wrap(s.failure(s.notice.Err), width-2)
-		rows = rows[:min(len(rows), mostErrorRows)]
 	} else if s.storeErr != nil {
-		rows = []string{s.failure(fmt.Errorf("gates cannot be listed, trying again: %w", s.storeErr))}
+		rows = termtext.Wrap(s.failure(fmt.Errorf("gates cannot be listed, trying again: %s", s.storeErr.Error())), width-2)
 	}
+	rows = rows[:min(len(rows), mostErrorRows)]
 	var lead string
 	if s.notice.Text != "" && s.notice.Err == nil {
 		lead = s.look.Accent.Render(s.notice.Text) + "   "

@@ -140,7 +140,7 @@ func TestDocumentsFollowTheDiskAndBordersKeepTheirColumns(t *testing.T) {
 	defer screen.mutex.Unlock()
 	for y := 1; y < 23; y++ {
 		for _, x := range []int{0, 29, 30, 79} {
-			if cell := screen.emulator.CellAt(x, y).Content; cell == "" || !strings.Contains("│╭╮╰╯", cell) {
+			if cell := screen.emulator.CellAt(x, y).Content; !strings.ContainsAny(cell, "│╭╮╰╯") {
 				t.Fatalf("at %d,%d there is %q, not a border:\n%s", x, y, cell, screen.emulator.String())
 			}
 		}

@@ -80,10 +80,10 @@ func liveliest(state kernel.State, gate string, current int) int {
 			return index
 		}
 	}
-	latest := 0
+	latest, ended := 0, ""
 	for i, step := range steps {
-		if !step.Started.IsZero() && !step.Started.Before(steps[latest].Started) {
-			latest = i
+		if !step.Flow && step.Receipt != nil && step.Receipt.TS >= ended { // these times sort as text
+			latest, ended = i, step.Receipt.TS
 		}
 	}
 	return latest

@@ -66,7 +66,8 @@ func (p *Pane) draw(r row, width int) string {
 	labelWidth = min(labelWidth, max(min(width-stateWidth-4, width*3/5), leastLabel))
 	word, took, note := p.stepWords(r.step)
 	if r.gate {
-		word, took, note = p.gateWords(r.step)
+		word, note = p.gateWords(r.step)
+		took = ""
 	}
 	if width < roomy && p.status(r.node) == kernel.StepPending {
 		note = ""
@@ -106,15 +107,15 @@ func (p *Pane) stepWords(index int) (word, took, note string) {
 	return string(status), took, strings.Join(notes, "  ")
 }
 
-func (p *Pane) gateWords(index int) (word, took, note string) {
+func (p *Pane) gateWords(index int) (word, note string) {
 	gate := p.scene.State.Steps[index].Gate
 	switch {
 	case !gate.Human:
-		return string(gate.Status), "", p.look.Muted.Render(termtext.Plain(gate.Expr))
+		return string(gate.Status), p.look.Muted.Render(termtext.Plain(gate.Expr))
 	case gate.Status == kernel.StepWaiting:
-		return "waiting for you", "", ""
+		return "waiting for you", ""
 	case gate.By == "":
-		return string(gate.Status), "", ""
+		return string(gate.Status), ""
 	}
 	if word, note = "rejected", "by "+gate.By; gate.Status == kernel.StepOK {
 		word = "approved"
@@ -122,5 +123,5 @@ func (p *Pane) gateWords(index int) (word, took, note string) {
 	if gate.Reason != "" {
 		note += ": " + gate.Reason
 	}
-	return word, "", termtext.Plain(note)
+	return word, termtext.Plain(note)
 }

@@ -118,10 +118,12 @@ func (p *Pane) Jump() {
 	}
 }
 
-// Turn changes the tab.
+// Turn changes the tab. The answered gates are entered at the newest.
 func (p *Pane) Turn(by int) {
 	p.tabs.Turn(by)
-	p.List = &p.lists[p.tabs.Current]
+	if p.List = &p.lists[p.tabs.Current]; p.tabs.Current == answeredTab {
+		p.Move(-p.Len())
+	}
 }
 
 // Click selects a row or a tab.
