@@ -19,6 +19,8 @@ type Rehearsal struct {
 	DryRun bool `json:"dry_run"`
 	// Plan is nil when the run would be refused before its first step.
 	Plan *PlannedStep `json:"plan"`
+	// WouldRun names, in a crystallized flow, the commands that no crystal serves.
+	WouldRun []string `json:"would_run,omitzero"`
 }
 
 // PlannedStep is a step as it would run.
@@ -33,6 +35,9 @@ type PlannedStep struct {
 	Needs    []string `json:"needs,omitempty"`
 	// Gate is "human", or the condition of the automatic gate after the step.
 	Gate string `json:"gate,omitempty"`
+	// Served says that a crystal would stand in; if one could and none does, Unserved says why.
+	Served   bool   `json:"served,omitzero"`
+	Unserved string `json:"unserved,omitempty"`
 	// Refusal is why the step would not start.
 	Refusal *Error         `json:"refusal,omitzero"`
 	Steps   []*PlannedStep `json:"steps,omitempty"`
@@ -45,7 +50,7 @@ func (p *Plan) DryRun(approve []string) Rehearsal {
 		OK: true, Artifact: &p.plan.Artifact, InputVersion: p.plan.Root().InputVersion, IntegrityRef: p.plan.Detached,
 	}}
 	refusal := p.plan.Refusal
-	if err := scheduler.CheckApprovals(p.plan, approve); err != nil {
+	if err := cmp.Or(scheduler.CheckApprovals(p.plan, approve), scheduler.CheckSecrets(p.plan)); err != nil {
 		refusal = AsError(err)
 	}
 	if refusal == nil {
@@ -57,6 +62,7 @@ func (p *Plan) DryRun(approve []string) Rehearsal {
 				planned[parent.Index].Steps = append(planned[parent.Index].Steps, planned[i])
 			}
 		}
+		rehearsal.WouldRun = p.wouldRun(steps)
 		if refusal = firstRefusal(steps, false); steps[0].Refusal == nil {
 			rehearsal.Plan, rehearsal.Artifact = planned[0], &planned[0].Artifact
 		}
@@ -70,8 +76,24 @@ func (p *Plan) DryRun(approve []string) Rehearsal {
 	return rehearsal
 }
 
+// Crystallized reports whether the plan is of a flow that its folder has crystallized.
+func (p *Plan) Crystallized() bool { return p.plan.Crystallized }
+
+func (p *Plan) wouldRun(steps []scheduler.Rehearsal) []string {
+	if !p.plan.Crystallized {
+		return nil
+	}
+	names := []string{}
+	for _, r := range steps {
+		if step := r.Step; step.Unit.Flow == nil && !r.Served && step.Parent.Fallback != step {
+			names = append(names, step.Path)
+		}
+	}
+	return names
+}
+
 func plannedStep(r scheduler.Rehearsal) *PlannedStep {
-	step := &PlannedStep{Step: r.Step.Path, Limits: r.Limits, Needs: r.Step.Entry.Needs, Refusal: r.Refusal}
+	step := &PlannedStep{Step: r.Step.Path, Limits: r.Limits, Needs: r.Step.Entry.Needs, Refusal: r.Refusal, Served: r.Served, Unserved: r.Unserved}
 	if gate := r.Step.Entry.Gate; gate != nil {
 		step.Gate = gate.Expr
 		if gate.Human {

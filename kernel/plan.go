@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
@@ -30,7 +32,17 @@ type PlanOptions struct {
 	Libraries []string
 	// UserManifest is the path of a manifest that, if it exists, applies above all others.
 	UserManifest string
+	// Secrets names the values that [Options] will hold, and the steps that get them.
+	Secrets []Secret
+	// Trusts says whether a key may sign for the privileged tier. Without it none may.
+	Trusts func(key string) bool
+	// Command, if set, is run in the place of a document, in the folder given as its path.
+	Command []string
 }
+
+// Secret names a value that the steps which declare it get as a variable: all
+// of them, or those at or under one step.
+type Secret = plan.Secret
 
 // Plan is all that a run will do. It needs none of its documents any more.
 type Plan struct{ plan *plan.Plan }
@@ -42,7 +54,7 @@ func IsDocument(name string) bool { return document.HasExtension(name) }
 // .jos/manifest.jos. A valid document that cannot run here still gives a Plan,
 // whose run ends at once with a receipt that says why.
 func Load(path string, options PlanOptions) (*Plan, error) {
-	doc, invalid := load(path)
+	doc, invalid := loadOrMake(path, options)
 	if invalid != nil {
 		return nil, invalid
 	}
@@ -51,6 +63,31 @@ func Load(path string, options PlanOptions) (*Plan, error) {
 		return nil, invalid
 	}
 	return &Plan{p}, nil
+}
+
+// loadOrMake makes an atom of a bare command. Having nowhere to declare any,
+// it sees HOME beside PATH, and each secret.
+func loadOrMake(path string, options PlanOptions) (*document.Document, *Error) {
+	if len(options.Command) == 0 {
+		return load(path)
+	}
+	env := []string{"PATH", "HOME"}
+	for _, secret := range options.Secrets {
+		if !slices.Contains(env, secret.Name) {
+			env = append(env, secret.Name)
+		}
+	}
+	text := jsontree.NewText
+	name, command := []rune(cmp.Or(filepath.Base(options.Command[0]), "command")), []rune(plan.Task{Argv: options.Command}.Command())
+	atom := jsontree.NewObject().With(text("2.0.0"), "jos", "version").With(text("atom"), "jos", "kind").
+		With(text(string(name[:min(len(name), 128)])), "meta", "name").With(text(string(command[:min(len(command), 1000)])), "intention", "objective").
+		With(jsontree.NewTexts(options.Command...), "execution", "run").With(jsontree.NewTexts(env...), "execution", "env")
+	if !utf8.ValidString(strings.Join(options.Command, " ")) {
+		return nil, fault.New(fault.Usage, "the command is not UTF-8, so no receipt can record it").Try("put it in a script, and run that")
+	}
+	doc, invalid := document.Parse("the command", atom.Compact())
+	doc.Dir, _ = filepath.Abs(path) // it fails only in a folder that is gone, as the run then will
+	return doc, invalid
 }
 
 func load(path string) (*document.Document, *Error) {
@@ -72,6 +109,11 @@ func build(doc *document.Document, options PlanOptions) (*plan.Plan, *Error) {
 	case with != nil && document.Kind(doc.Root) != "template":
 		return nil, fault.New(fault.Usage, "--with fills a template's slots, and this document is of kind %s", document.Kind(doc.Root)).Try("--input gives any document its input")
 	}
+	for _, name := range options.Env {
+		if name == "" || strings.ContainsAny(name, "= ") {
+			return nil, fault.New(fault.Usage, "--env takes just the name of a variable").Try("set its value in the environment: NAME=value jos run --env NAME …")
+		}
+	}
 	libraries := make([]string, len(options.Libraries))
 	for i, library := range options.Libraries {
 		libraries[i], _ = filepath.Abs(library) // the Stat that follows fails too
@@ -82,6 +124,7 @@ func build(doc *document.Document, options PlanOptions) (*plan.Plan, *Error) {
 	p, invalid := plan.Build(doc, plan.Options{
 		Flow: options.Flow, Input: input, With: with, Env: options.Env, Libraries: libraries,
 		StepSeconds: cmp.Or(options.StepSeconds, DefaultStepSeconds), UserManifest: options.UserManifest,
+		Secrets: options.Secrets, Trusts: options.Trusts, Command: options.Command,
 	})
 	if invalid != nil {
 		invalid.InputVersion = doc.InputVersion
@@ -104,6 +147,9 @@ func parseOption(flag, text string) (*jsontree.Value, *Error) {
 	}
 	return value, nil
 }
+
+// Secrets names the values that a run of the plan needs.
+func (p *Plan) Secrets() []Secret { return p.plan.Secrets }
 
 // State is the run as it would begin, with every step pending.
 func (p *Plan) State() State { return (&Run{record: record.Preview(p.plan)}).State() }

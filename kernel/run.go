@@ -67,7 +67,7 @@ func (r *Run) Failures() []string { return scheduler.Paths(r.record.State.Failur
 // Request is the document and the options that the run was planned from.
 func (r *Run) Request() (path string, options PlanOptions) {
 	p := r.record.State.Plan
-	options = PlanOptions{Flow: p.Flow, Env: p.Env, Libraries: p.Libraries}
+	options = PlanOptions{Flow: p.Flow, Env: p.Env, Libraries: p.Libraries, Secrets: p.Secrets, Command: p.Command}
 	if p.Input != nil {
 		options.Input = string(p.Input.Compact())
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/record"
 	"github.com/jos-workstation/jos/kernel/internal/scheduler"
+	"github.com/jos-workstation/jos/kernel/internal/slots"
 )
 
 // Validation is what can be said about a document without running it.
@@ -36,6 +37,13 @@ type Validation struct {
 	Advice   []Problem `json:"advice,omitempty"`
 	// Obstacles is what would stop a run here. By the format, none makes the document invalid.
 	Obstacles []*Error `json:"obstacles,omitempty"`
+	// Inferred is what applies though the document does not write it.
+	Inferred []Inference `json:"inferred,omitzero"`
+	// Undeclared is which of an objective, success criteria and guardrails it lacks.
+	Undeclared []Problem `json:"undeclared,omitempty"`
+	// Slots are a template's, and TakesInput says that some step reads {{ input }}.
+	Slots      []Slot `json:"slots,omitempty"`
+	TakesInput bool   `json:"takes_input,omitzero"`
 	// Document is the document normalised to 2.0.
 	Document json.RawMessage `json:"document,omitzero"`
 }
@@ -54,6 +62,8 @@ func Validate(path string, options PlanOptions) Validation {
 	v.Name, v.Kind, v.Objective = doc.Root.Get("meta", "name").Str(), document.Kind(doc.Root), doc.Root.Get("intention", "objective").Str()
 	v.Want, v.Flows = wants(criteria.Read(doc.Root)), plan.Flows(doc.Root).Names()
 	v.Advice, v.Warnings = doc.Warnings, fault.Briefs(doc.Warnings)
+	v.Inferred, v.Undeclared = doc.Inferred(defaultLimits(doc, options)), doc.Undeclared()
+	v.Slots, v.TakesInput = slotsOf(doc.Root), slices.Contains(slots.Names(doc.Root.Get("orchestration")), "input")
 	const mostFlows = 20
 	flows := v.Flows[:min(len(v.Flows), mostFlows)]
 	if len(flows) < 2 || options.Flow != "" {
@@ -65,6 +75,18 @@ func Validate(path string, options PlanOptions) Validation {
 			v.Obstacles = append(v.Obstacles, obstacle)
 		}
 	}
+	return v
+}
+
+// Strict makes a document invalid that leaves its objective, success criteria
+// or guardrails undeclared, or that any run would find invalid.
+func (v Validation) Strict() Validation {
+	v.Problems = slices.Concat(v.Problems, v.Undeclared)
+	v.Undeclared, v.Obstacles = nil, slices.DeleteFunc(slices.Clone(v.Obstacles), func(obstacle *Error) bool {
+		v.Problems = append(v.Problems, obstacle.Problems...)
+		return len(obstacle.Problems) > 0
+	})
+	v.Valid, v.Errors = len(v.Problems) == 0, fault.Briefs(v.Problems)
 	return v
 }
 

@@ -17,6 +17,8 @@ import (
 // PlanName is the file in a run's folder whose hash the first entry holds.
 const PlanName = "plan.json"
 
+const maxPlan = 256 << 20
+
 // Report is the outcome of verifying a ledger.
 type Report struct {
 	OK    bool   `json:"ok"`
@@ -30,7 +32,7 @@ type Report struct {
 	Detail      string `json:"detail,omitempty"`
 }
 
-// Verify checks every hash and link of the ledger at path, that it has ended,
+// Verify checks every hash and link of the ledger or export at path, that it has ended,
 // its seal, and the plan if that lies beside it. The error is for a ledger that
 // could not be read; one that is wrong gives a Report that is not OK.
 func Verify(path string) (Report, error) { return verifyFile(path, func(Entry) {}) }
@@ -41,15 +43,21 @@ func verifyFile(path string, visit func(Entry)) (Report, error) {
 		return Report{}, err
 	}
 	defer file.Close()
-	beside := func(name string) ([]byte, error) {
-		const largestPlan = 256 << 20
-		source, err := document.ReadFile(filepath.Join(filepath.Dir(path), name), largestPlan)
+	entries, beside, broken := open(file, path)
+	if broken != nil {
+		return Report{}.brokenAt(broken), nil
+	}
+	return verify(NewReader(entries), beside, visit)
+}
+
+func besideOnDisk(path string) func(string) ([]byte, error) {
+	return func(name string) ([]byte, error) {
+		source, err := document.ReadFile(filepath.Join(filepath.Dir(path), name), maxPlan)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
 		return source, err
 	}
-	return verify(NewReader(file), beside, visit)
 }
 
 // verify reads to the end. beside returns a file of the run by name, or nil.

@@ -4,6 +4,7 @@ package binding
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/jos-workstation/jos/kernel/internal/fault"
@@ -35,6 +36,10 @@ type Binder struct {
 	// ahead lets a step be bound before those that it reads have run.
 	ahead bool
 	flows map[*progress.Step]*Bound
+	// assumed is, ahead of the run, the output of each step that a crystal would serve.
+	assumed map[*progress.Step]string
+	// recorded is the run whose outputs a replay's steps get as their input.
+	recorded *record.Run
 	// guessed and failed gather what lookups ran into.
 	guessed bool
 	failed  error
@@ -46,7 +51,24 @@ func New(run *record.Run) *Binder { return &Binder{run: run, flows: map[*progres
 // Ahead binds steps for show: an output that is not there yet stays a {{ slot }}.
 func Ahead(run *record.Run) *Binder {
 	b := New(run)
-	b.ahead = true
+	b.ahead, b.assumed = true, map[*progress.Step]string{}
+	return b
+}
+
+// Assume gives a step that has not run the output that it is known to have.
+func (b *Binder) Assume(step *progress.Step, stdout string) { b.assumed[step] = stdout }
+
+// Guessed reports whether an input since the last call rested on an output that is not there yet.
+func (b *Binder) Guessed() bool {
+	guessed := b.guessed
+	b.guessed = false
+	return guessed
+}
+
+// Replaying binds steps to the outputs of an earlier run of the same plan, where that has them.
+func Replaying(run, recorded *record.Run) *Binder {
+	b := New(run)
+	b.recorded = recorded
 	return b
 }
 
@@ -84,6 +106,7 @@ func (b *Binder) Bind(step *progress.Step) (*Bound, *fault.Error) {
 			return nil, err
 		}
 	}
+	bound.Class = cmp.Or(bound.Class, parent.Class)
 	bound.Own = unit.Inherited.Tighten(bound.Policy)
 	bound.Effective = parent.Effective.Tighten(bound.Own)
 	if unit.Flow != nil {
@@ -136,11 +159,13 @@ func (b *Binder) with(step *progress.Step) (filled *jsontree.Value, missing []st
 		}
 		return b.context(step, name)
 	}}
+	earlier := b.Guessed()
 	filled = filler.Value(step.Entry.With, true)
-	if b.guessed {
-		return filled, nil
+	if !b.guessed {
+		missing = filler.Missing
 	}
-	return filled, filler.Missing
+	b.guessed = b.guessed || earlier
+	return filled, missing
 }
 
 func (b *Binder) context(step *progress.Step, name string) *jsontree.Value {
@@ -157,7 +182,7 @@ func (b *Binder) context(step *progress.Step, name string) *jsontree.Value {
 	case "last":
 		return b.last(step)
 	case "run":
-		return jsontree.NewObject().With(jsontree.NewText(b.run.ID), "id")
+		return jsontree.NewObject().With(jsontree.NewText(cmp.Or(b.recorded, b.run).ID), "id")
 	}
 	return nil
 }
@@ -185,12 +210,31 @@ func (b *Binder) last(step *progress.Step) *jsontree.Value {
 
 func (b *Binder) output(source *progress.Step, name string) *jsontree.Value {
 	if b.ahead && !source.Settled() && !source.Gated() {
-		b.guessed = true
-		return jsontree.NewText("{{ " + name + " }}")
+		text, known := b.assumed[producer(source)]
+		if !known {
+			b.guessed, text = true, "{{ "+name+" }}"
+		}
+		return jsontree.NewText(strings.TrimSuffix(text, "\n"))
 	}
-	text, err := b.run.ReadOutput(source.Receipt().Output, record.Stdout)
+	from := b.run
+	if b.recorded != nil {
+		if then := b.recorded.State.Steps[source.Index]; then.Receipt() != nil {
+			from, source = b.recorded, then
+		}
+	}
+	text, err := from.ReadOutput(source.Receipt().Output, record.Stdout)
 	b.failed = cmp.Or(b.failed, err)
 	return jsontree.NewText(strings.TrimSuffix(text, "\n"))
+}
+
+// producer is the command whose output a step gives, if all goes well.
+func producer(step *progress.Step) *progress.Step {
+	for _, child := range slices.Backward(step.Children) {
+		if named := step.Unit.Flow.Outputs; named == "" || named == child.Entry.Name {
+			return producer(child)
+		}
+	}
+	return step
 }
 
 // Fill fills the slots of the template that a step is part of, in other text.

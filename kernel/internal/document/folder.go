@@ -22,8 +22,16 @@ const (
 	ManifestName = "manifest.jos"
 )
 
-// ManifestPath is where the manifest of folder would be.
-func ManifestPath(folder string) string { return filepath.Join(folder, ScopeDir, ManifestName) }
+// ManifestPath is where the manifest of folder is, or would be.
+func ManifestPath(folder string) string {
+	path := filepath.Join(folder, ScopeDir, ManifestName)
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(path + ".yaml"); err == nil {
+			return path + ".yaml"
+		}
+	}
+	return path
+}
 
 // folderOf reads D, D/.jos and D/.jos/manifest.jos all as the folder D.
 func folderOf(path string) (string, bool) {
@@ -85,7 +93,7 @@ func LoadManifest(folder string) (*Document, *fault.Error) {
 // FolderDigest hashes everything under folder/.jos but its logs and caches,
 // with manifest standing for the manifest file.
 func FolderDigest(folder string, manifest *jsontree.Value) (string, *fault.Error) {
-	scope := filepath.Join(folder, ScopeDir)
+	scope, manifestPath := filepath.Join(folder, ScopeDir), ManifestPath(folder)
 	files := jsontree.NewObject()
 	var failed string
 	err := filepath.WalkDir(scope, func(path string, entry fs.DirEntry, err error) error {
@@ -98,8 +106,9 @@ func FolderDigest(folder string, manifest *jsontree.Value) (string, *fault.Error
 			return filepath.SkipDir
 		}
 		var digest string
-		if name == "/"+ManifestName {
-			digest = ids.Hex(blanked(manifest, "integrity", false).Canonical())
+		if path == manifestPath {
+			// Under one name, so that the folder has one hash with its manifest in JSON or in YAML.
+			name, digest = "/"+ManifestName, ids.Hex(blanked(manifest, "integrity", false).Canonical())
 		} else if digest, err = entryDigest(scope, path, entry); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -19,7 +20,9 @@ const MaxBytes = 1 << 20
 
 // HasExtension reports whether a file is named as a document.
 func HasExtension(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
+	if isYAML(name) || filepath.Ext(name) == ".json" {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
 	return strings.HasSuffix(name, ".jos") && filepath.Base(name) != ".jos"
 }
 
@@ -95,6 +98,27 @@ func ReadAll(file *os.File, limit int64) ([]byte, error) {
 	return source[:n], err
 }
 
-func parseSource(_ string, source []byte) (*jsontree.Value, *fault.Problem) {
+func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }
+
+func parseSource(path string, source []byte) (*jsontree.Value, *fault.Problem) {
+	if isYAML(path) {
+		return jsontree.ParseYAML(source, MaxBytes, isMeasure)
+	}
 	return jsontree.Parse(source)
+}
+
+// isMeasure reports whether a member of that name holds an amount, in the format or in a JSON Schema.
+func isMeasure(name string) bool {
+	return slices.Contains([]string{
+		"seconds", "time", "output_bytes", "tokens", "cost", "cost_usd", "max_cost_usd", "max_cost_per_call",
+		"threshold", "temperature", "tolerance", "price_usd", "minimum", "maximum",
+	}, name)
+}
+
+// FileOf is the file that Load would read for path.
+func FileOf(path string) string {
+	if folder, ok := folderOf(path); ok {
+		return ManifestPath(folder)
+	}
+	return path
 }

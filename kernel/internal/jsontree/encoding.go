@@ -3,6 +3,8 @@ package jsontree
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/jos-workstation/jos/kernel/internal/fault"
@@ -43,4 +45,19 @@ func utf16Order(source []byte) binary.ByteOrder {
 		return binary.BigEndian
 	}
 	return nil
+}
+
+// PlainUTF8 turns text that was saved with a byte order mark, or as UTF-16,
+// into UTF-8 with no mark. Anything else, damaged UTF-16 too, stays as it is.
+func PlainUTF8(source []byte) []byte {
+	if order := utf16Order(source); order != nil && len(source)%2 == 0 {
+		units := make([]uint16, len(source)/2)
+		for i := range units {
+			units[i] = order.Uint16(source[2*i:])
+		}
+		if runes := utf16.Decode(units); slices.Equal(utf16.Encode(runes), units) {
+			source = []byte(string(runes))
+		}
+	}
+	return bytes.TrimPrefix(source, []byte(byteOrderMark))
 }

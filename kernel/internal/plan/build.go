@@ -21,6 +21,11 @@ type Options struct {
 	Libraries []string
 	// UserManifest is a manifest that applies above all others, if it exists.
 	UserManifest string
+	Secrets      []Secret
+	// Command is set when the document was made up to run it.
+	Command []string
+	// Trusts says whether a key may sign for the privileged tier.
+	Trusts func(key string) bool
 }
 
 type builder struct {
@@ -33,7 +38,8 @@ type builder struct {
 	// open is the documents being built, to find one that contains itself.
 	open []*jsontree.Value
 	// sizes is how many steps each unit stands for.
-	sizes []int
+	sizes       []int
+	provenances map[int]provenance
 
 	files         map[string]*document.Document
 	chains        map[string]*chain
@@ -48,14 +54,14 @@ func Build(root *document.Document, options Options) (*Plan, *fault.Error) {
 	p := &Plan{
 		Document: root.Path, Artifact: root.Artifact, Sources: map[string]string{},
 		Input: options.Input, With: options.With, Env: options.Env, StepSeconds: options.StepSeconds,
-		Flow: options.Flow, Libraries: options.Libraries,
+		Flow: options.Flow, Libraries: options.Libraries, Secrets: options.Secrets, Command: options.Command,
 	}
-	if root.Folder {
+	if root.Folder || options.Command != nil {
 		p.Document = root.Dir
 	}
 	b := builder{
 		root: root, options: options, plan: p,
-		built: map[*jsontree.Value]int{}, files: map[string]*document.Document{root.Path: root}, chains: map[string]*chain{},
+		built: map[*jsontree.Value]int{}, provenances: map[int]provenance{}, files: map[string]*document.Document{root.Path: root}, chains: map[string]*chain{},
 		inlineShelves: map[*jsontree.Value]shelf{}, folderShelves: map[string]shelf{},
 	}
 	p.Scope = b.chainOf(root.Dir).scope
@@ -68,6 +74,8 @@ func Build(root *document.Document, options Options) (*Plan, *fault.Error) {
 	if b.failure != nil {
 		return nil, b.failure
 	}
+	b.checkSignatures()
+	b.findCrystals()
 	if p.Refusal != nil {
 		// Nothing will run, and the steps may be too many to list.
 		alone := *p.Root()
@@ -137,11 +145,12 @@ func (b *builder) unit(s site, flowName string) int {
 	if unit.Template || unit.Enclosed {
 		unit.Source = s.value
 	}
+	from := provenance{file: s.file}
 	if s.outer == nil {
-		unit.Inherited = b.enterFile(s.file)
+		unit.Inherited, from.privileged = b.enterFile(s.file)
 	}
 	b.checkRequirements(s)
-	b.checkTier(s)
+	from.privileged = cmp.Or(from.privileged, b.checkTier(s))
 	b.readTask(s, unit)
 	size := 0
 	if flowValue, flowName := b.chooseFlow(s, flowName); flowValue != nil {
@@ -155,8 +164,9 @@ func (b *builder) unit(s site, flowName string) int {
 		unit.Fallback = new(b.reference(s, reference.Text, nil))
 		size += 1 + b.sizes[*unit.Fallback]
 	}
-	b.built[s.written] = b.add(unit, size)
-	return b.built[s.written]
+	position := b.add(unit, size)
+	b.built[s.written], b.provenances[position] = position, from
+	return position
 }
 
 func (b *builder) readTask(s site, unit *Unit) {
@@ -178,26 +188,17 @@ func (b *builder) readTask(s site, unit *Unit) {
 }
 
 // enterFile checks a file that the run will read, and returns what it inherits.
-func (b *builder) enterFile(file *document.Document) Policy {
-	b.plan.Sources[file.Path] = document.Artifact(file.Root)
+func (b *builder) enterFile(file *document.Document) (policy Policy, privileged string) {
+	if file != b.root || b.options.Command == nil {
+		b.plan.Sources[file.Path] = document.Artifact(file.Root)
+	}
 	_, broken := file.CheckDetached()
 	b.refuse(broken)
 	above := b.chainOf(file.Dir)
 	for _, manifest := range above.manifests {
-		b.checkTier(fileSite(manifest))
+		privileged = cmp.Or(privileged, b.checkTier(fileSite(manifest)))
 	}
-	return above.policy
-}
-
-func (b *builder) checkTier(s site) {
-	at := b.place(s, "/security/tier")
-	switch s.value.Get("security", "tier").Str() {
-	case "sandbox":
-		b.refuse(fault.New(fault.Unexecutable, "%s: sandbox not available (SPEC-2.0 §6.5)", at).
-			Try(`jos cannot confine a step, and will not run one unconfined that asks for it; "tier": "standard" runs it with your own rights`))
-	case "privileged":
-		b.refuse(fault.New(fault.Unexecutable, "%s: signature verification not available (SPEC-2.0 §5.3)", at))
-	}
+	return above.policy, privileged
 }
 
 func (b *builder) checkEngine(s site, unit *Unit) {
@@ -272,7 +273,7 @@ func (b *builder) wired(target site, at *site) int {
 		return b.unit(target, "")
 	}
 	b.checkRequirements(*at)
-	b.checkTier(*at)
+	privileged := b.checkTier(*at)
 	for _, fixed := range [][]string{{"intention", "objective"}, {"execution", "engine"}} {
 		own := target.value.Get(fixed...).Str()
 		if own == "" && fixed[1] == "engine" && target.value.Has("execution", "run") {
@@ -283,5 +284,9 @@ func (b *builder) wired(target site, at *site) int {
 				"a reference may only tighten guardrails and replace success_criteria")
 		}
 	}
-	return b.unit(target.overriddenBy(at.value), "")
+	position := b.unit(target.overriddenBy(at.value), "")
+	if from := b.provenances[position]; from.privileged == "" {
+		b.provenances[position] = provenance{from.file, privileged}
+	}
+	return position
 }

@@ -93,3 +93,9 @@ func (c *chain) widenedBy(manifest *jsontree.Value, own Policy) []fault.Problem 
 	}
 	return problems
 }
+
+// Inherited is the policy of the folders above a document.
+func Inherited(doc *document.Document, userManifest string) Policy {
+	b := builder{root: doc, options: Options{UserManifest: userManifest}, plan: &Plan{Sources: map[string]string{}}, chains: map[string]*chain{}}
+	return b.chainOf(doc.Dir).policy
+}

@@ -32,14 +32,34 @@ type Plan struct {
 	// Flow and Libraries are as they were asked for, so that the run can be started over.
 	Flow      string   `json:"flow,omitempty"`
 	Libraries []string `json:"libraries,omitempty"`
+	// Command is set for a run of one command, with no document.
+	Command []string `json:"command,omitempty"`
+	Secrets []Secret `json:"secrets,omitempty"`
 	// StepSeconds limits a step for which nothing else does.
 	StepSeconds float64 `json:"step_seconds"`
 
 	// Units holds each distinct piece of work once; the last is the document's own.
 	Units    []*Unit            `json:"units"`
 	Detached *document.Detached `json:"integrity_ref,omitzero"`
+	// Crystals holds those of the scope by key, and Context is the ctx_class in
+	// their keys. Crystallized says that the folder has crystallized this flow.
+	Crystals     map[string]Crystal `json:"crystals,omitempty"`
+	Context      string             `json:"ctx_class"`
+	Crystallized bool               `json:"crystallized,omitzero"`
 	// Refusal is why the run ends before its first step.
 	Refusal *fault.Error `json:"refusal,omitzero"`
+}
+
+// Secret names a value that the steps which declare it get as a variable: all
+// of them, or those at or under one step.
+type Secret struct {
+	Name string `json:"name"`
+	Step string `json:"step,omitempty"`
+}
+
+// HasSecret reports whether a variable comes from the vault in this plan.
+func (p *Plan) HasSecret(name string) bool {
+	return slices.ContainsFunc(p.Secrets, func(s Secret) bool { return s.Name == name })
 }
 
 // Root is the unit of the document itself.

@@ -29,6 +29,8 @@ type Task struct {
 	Policy   Policy               `json:"policy,omitzero"`
 	// OnError is "", fail, continue or retry.
 	OnError string `json:"on_error,omitempty"`
+	// Class is how reproducible the document says it is.
+	Class string `json:"class,omitempty"`
 }
 
 // ReadTask reads a valid document whose folder is dir.
@@ -39,7 +41,7 @@ func ReadTask(doc *jsontree.Value, dir string, restricts bool) (Task, *fault.Err
 		Artifact: document.Artifact(doc), Engine: execution.Get("engine").Str(),
 		Argv: execution.Get("run").Strings(), Line: execution.Get("run").Str(),
 		Cwd: execution.Get("cwd").Str(), Env: execution.Get("env").Strings(), Inputs: execution.Get("inputs"),
-		Criteria: criteria.Read(doc), Policy: readPolicy(doc, restricts), OnError: execution.Get("on_error").Str(),
+		Criteria: criteria.Read(doc), Policy: readPolicy(doc, restricts), OnError: execution.Get("on_error").Str(), Class: readClass(doc),
 	}
 	if task.Argv != nil && execution.Get("shell").True() {
 		task.Argv, task.Line = nil, strings.Join(task.Argv, " ")

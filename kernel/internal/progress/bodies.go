@@ -55,6 +55,12 @@ type Receipt struct {
 	DurationMS int64  `json:"duration_ms"`
 	InputHash  string `json:"input_hash,omitempty"`
 	Output
+	Reproducibility Reproducibility `json:"reproducibility,omitzero"`
+	// CrystalKey is what a crystal of this attempt has, or would have, as its key.
+	CrystalKey string `json:"crystal_key,omitempty"`
+	CacheHit   bool   `json:"cache_hit,omitzero"`
+	// Unreplayable is why a replay did not run the step, and repeats its recorded outcome.
+	Unreplayable string `json:"unreplayable,omitempty"`
 	// Steps holds the receipt hashes of a flow's steps.
 	Steps []string `json:"steps,omitempty"`
 
@@ -78,6 +84,11 @@ type Output struct {
 	StderrHash  string `json:"stderr_hash,omitempty"`
 	StderrRef   string `json:"stderr_ref,omitempty"`
 	StderrBytes int64  `json:"stderr_bytes,omitzero"`
+}
+
+// Reproducibility holds a command's class: deterministic, bounded or stochastic.
+type Reproducibility struct {
+	Class string `json:"class"`
 }
 
 // GateCheck is a gate's condition and whether it held.

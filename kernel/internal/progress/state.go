@@ -144,6 +144,10 @@ func (s *State) apply(e Event) {
 }
 
 func (s *State) received(step *Step, r *Receipt, at time.Time) {
+	if step.phase != started && r.OutputHash != "" && r.Flow == "" {
+		step.phase = started // it was served, and had no process
+		step.addActive(1, at)
+	}
 	if step.phase == started {
 		step.addActive(-1, at)
 	}

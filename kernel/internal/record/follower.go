@@ -68,11 +68,12 @@ func (f *Follower) PollCarried(observer Observer) error {
 
 func (f *Follower) observe(event progress.Event, observer Observer) error {
 	if start := event.Start; start != nil {
-		for _, stream := range []Stream{Stdout, Stderr} {
-			f.streams = append(f.streams, &following{tail: tail{path: f.path(OutputName(start.Node, start.Attempt, stream))}, node: start.Node, stream: stream})
-		}
+		f.follow(start.Node, start.Attempt)
 	}
 	if receipt := event.Receipt; receipt != nil {
+		if receipt.CacheHit && receipt.Flow == "" || receipt.Unreplayable != "" {
+			f.follow(receipt.Node, receipt.Attempt) // it has output, and had no start
+		}
 		for _, s := range f.streams {
 			ref, want := s.stream.Of(receipt.Output)
 			if s.node != receipt.Node || ref == "" {
@@ -89,6 +90,12 @@ func (f *Follower) observe(event progress.Event, observer Observer) error {
 	}
 	observer.Entry(event)
 	return nil
+}
+
+func (f *Follower) follow(node, attempt int) {
+	for _, stream := range []Stream{Stdout, Stderr} {
+		f.streams = append(f.streams, &following{tail: tail{path: f.path(OutputName(node, attempt, stream))}, node: node, stream: stream})
+	}
 }
 
 func (f *Follower) drain(s *following, observer Observer) error {

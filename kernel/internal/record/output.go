@@ -128,6 +128,14 @@ func (r *Run) ReadOutput(output progress.Output, stream Stream) (string, error) 
 	return text.String(), nil
 }
 
+// CopyFrom stores another run's checked output as that of an attempt here.
+func (r *Recorder) CopyFrom(other *Run, output progress.Output, node, attempt int) (progress.Output, error) {
+	stdout, stderr := r.NewSink(node, attempt, Stdout), r.NewSink(node, attempt, Stderr)
+	err := errors.Join(other.CopyOutput(stdout, output, Stdout), other.CopyOutput(stderr, output, Stderr))
+	copied, closeErr := CloseSinks(stdout, stderr)
+	return copied, errors.Join(err, closeErr)
+}
+
 // adopt brings the checked output of a carried receipt into the new folder.
 func (r *Recorder) adopt(previous *Run, receipt *progress.Receipt) error {
 	for _, stream := range []Stream{Stdout, Stderr} {

@@ -55,6 +55,11 @@ func CreateNext(previous *Run, again []*progress.Step, clock func() time.Time) (
 	return r, nil
 }
 
+// CreateAgain is Create for the very plan of another run.
+func CreateAgain(runs string, original *Run, clock func() time.Time) (*Recorder, error) {
+	return create(runs, original.State.Plan, planFile{Format: format, Plan: original.planJSON}, clock)
+}
+
 func create(runs string, p *plan.Plan, file planFile, clock func() time.Time) (*Recorder, error) {
 	now := clock()
 	id := ids.Mint("run", now)

@@ -48,8 +48,10 @@ type Admission struct {
 	// Boot tells one start of the machine from the next.
 	Boot string `json:"boot,omitempty"`
 	// EnvSet names the declared variables that had a value.
-	EnvSet   []string `json:"env_set,omitempty"`
-	ResumeOf string   `json:"resume_of,omitempty"`
+	EnvSet     []string `json:"env_set,omitempty"`
+	ResumeOf   string   `json:"resume_of,omitempty"`
+	ReplayOf   string   `json:"replay_of,omitempty"`
+	ReplayMode string   `json:"replay_mode,omitempty"`
 }
 
 // Run is a run as far as it has been read. It is for one goroutine.

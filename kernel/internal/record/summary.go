@@ -43,6 +43,7 @@ type Summary struct {
 	// Alive says that a process holds the run, which a waiting one may or may not have.
 	Alive    bool   `json:"alive"`
 	ResumeOf string `json:"resume_of,omitempty"`
+	ReplayOf string `json:"replay_of,omitempty"`
 	Next     string `json:"next,omitempty"`
 	Dir      string `json:"dir"`
 	From     string `json:"from,omitempty"`
@@ -61,7 +62,7 @@ func (r *Run) summary(end *progress.End) Summary {
 	a := r.Admission
 	s := Summary{
 		ID: r.ID, Name: a.Name, Document: a.Document, Started: r.Started, Ended: r.Ended,
-		Alive: r.Alive, ResumeOf: a.ResumeOf, Next: r.Next.Run, Dir: r.Dir, From: a.From,
+		Alive: r.Alive, ResumeOf: a.ResumeOf, ReplayOf: a.ReplayOf, Next: r.Next.Run, Dir: r.Dir, From: a.From,
 	}
 	if a.Capability != nil {
 		s.Artifact, s.Seat = a.Object.Artifact, a.Subject.ID

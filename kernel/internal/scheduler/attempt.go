@@ -12,6 +12,7 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/capability"
 	"github.com/jos-workstation/jos/kernel/internal/criteria"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/mask"
 	"github.com/jos-workstation/jos/kernel/internal/progress"
 	"github.com/jos-workstation/jos/kernel/internal/record"
 	"github.com/jos-workstation/jos/kernel/internal/supervisor"
@@ -27,6 +28,7 @@ type launch struct {
 	receipt *progress.Receipt
 	record  *record.Run
 	clock   func() time.Time
+	masked  []string
 }
 
 // attempt is a launch that has ended. err is set when its output could not be stored or read.
@@ -39,10 +41,13 @@ type attempt struct {
 func (l launch) run() attempt {
 	r := l.receipt
 	stdout, stderr := l.record.NewSink(r.Node, r.Attempt, record.Stdout), l.record.NewSink(r.Node, r.Attempt, record.Stderr)
-	l.job.Stdout, l.job.Stderr = stdout, stderr
+	maskedOut, maskedErr := mask.NewWriter(stdout, l.masked), mask.NewWriter(stderr, l.masked)
+	l.job.Stdout, l.job.Stderr = maskedOut, maskedErr
 	began := l.clock()
 	outcome, runErr := supervisor.Run(l.granted, l.job)
 	r.DurationMS = l.clock().Sub(began).Milliseconds()
+	cut := outcome.Exit == nil
+	runErr = errors.Join(runErr, maskedOut.Close(cut), maskedErr.Close(cut))
 	output, closeErr := record.CloseSinks(stdout, stderr)
 	if err := errors.Join(runErr, closeErr); err != nil {
 		return attempt{l, outcome, record.Unwritable(l.record.Dir, err)}
@@ -160,9 +165,9 @@ func (e *Execution) environmentHint(a attempt) string {
 	}
 	switch name, mentioned := e.env.withheld(variables(e.state.Plan, a.bound.Task), text); {
 	case mentioned:
-		return fmt.Sprintf("%s was withheld from the step: list it in the step's execution.env, beside PATH", name)
+		return fmt.Sprintf("%s was withheld from the step: list it in the step's execution.env, beside PATH, or pass --env %s", name, name)
 	case name != "" && *a.receipt.Exit != 0:
-		return "HOME was withheld from the step, as is all that its execution.env does not list; add it there if the program needs it"
+		return "HOME was withheld from the step, as is all that its execution.env does not list; if the program needs it, add it there or pass --env HOME"
 	}
 	return ""
 }

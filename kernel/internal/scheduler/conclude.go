@@ -19,7 +19,7 @@ func (e *Execution) conclude(step *progress.Step, bound *binding.Bound, r *progr
 	// retriesLeft takes fallback as the number allowed where no limit says.
 	retriesLeft := func(fallback float64) bool {
 		used := slices.DeleteFunc(slices.Clone(step.Receipts), func(r *progress.Receipt) bool { return r.Then != progress.ThenRetry })
-		return !r.Refused() && float64(len(used)) < *cmp.Or(bound.Effective.Limits.Retries, &fallback)
+		return !r.Refused() && r.Unreplayable == "" && float64(len(used)) < *cmp.Or(bound.Effective.Limits.Retries, &fallback)
 	}
 	switch {
 	case r.Code == fault.Cancelled:
@@ -86,7 +86,9 @@ func (e *Execution) close(step *progress.Step) {
 // that of the step it names, or else of the last in plan order that ran.
 func (e *Execution) sumUp(step *progress.Step, parts []*progress.Step, r *progress.Receipt) {
 	r.DurationMS = step.Busy(e.options.Clock()).Milliseconds()
+	r.CacheHit = len(parts) > 0
 	for _, part := range parts {
+		r.CacheHit = r.CacheHit && part.Receipt() != nil && part.Receipt().CacheHit
 		for _, receipt := range part.Receipts {
 			r.Steps = append(r.Steps, receipt.Hash)
 		}
@@ -124,6 +126,12 @@ func (e *Execution) closeUnfinished(flow *progress.Step) {
 	e.sumUp(flow, flow.Children, r)
 	if kill := e.state.Cancelled; kill != nil {
 		r.Code, r.Reason = fault.Cancelled, "cancelled by "+kill.By
+		e.recorder.AppendReceipt(r)
+		return
+	}
+	if e.origin.replays != nil {
+		// A replay never parks: nobody should meet its gate in the queue and take it for the real one.
+		r.Code, r.Reason, r.Hint = fault.NotDone, "replay: a human gate holds back the rest", "--approve STEP replays what is behind it too"
 		e.recorder.AppendReceipt(r)
 		return
 	}

@@ -19,6 +19,9 @@ type Rehearsal struct {
 	Bound   *binding.Bound
 	Limits  capability.Limits
 	Refusal *fault.Error
+	// Served says that a crystal would stand in; if one could and none does, Unserved says why.
+	Served   bool
+	Unserved string
 }
 
 // Rehearse checks every step of a run as far as that is possible before any
@@ -31,7 +34,7 @@ func Rehearse(run *record.Run, now time.Time) []Rehearsal {
 	for i, step := range run.State.Steps {
 		r := &all[i]
 		// Occurrences of one step come out alike, and there may be thousands.
-		if first := checked[step.Entry.Unit]; step.Entry.Occurrence > 1 && first != nil && first.Step.Parent == step.Parent && first.Step.Entry.Name == step.Entry.Name {
+		if first := checked[step.Entry.Unit]; step.Entry.Occurrence > 1 && len(run.State.Plan.Crystals) == 0 && first != nil && first.Step.Parent == step.Parent && first.Step.Entry.Name == step.Entry.Name {
 			*r = *first
 			r.Step = step
 			continue
@@ -44,18 +47,44 @@ func Rehearse(run *record.Run, now time.Time) []Rehearsal {
 		if step.Entry.With != nil {
 			_, r.Refusal = binder.Input(step)
 		}
-		if step.Unit.Flow != nil || r.Refusal != nil || r.Bound.Guessed {
+		if step.Unit.Flow != nil || r.Refusal != nil {
+			continue
+		}
+		servable := Servable(r.Bound.Class, run.State.Plan.Crystallized) && run.State.Plan.Scope != "" && (step.Parent == nil || step.Parent.Fallback != step)
+		if servable {
+			r.Unserved = "its input comes from a step that runs"
+		}
+		if r.Bound.Guessed {
 			continue
 		}
 		granted := *admitted
 		granted.Object.Artifact, granted.Budget = r.Bound.Artifact, r.Limits
 		granted.Permissions = admitted.Permissions.Narrow(r.Bound.Effective.Permissions)
-		_, r.Refusal = checkLaunch(step, r.Bound, &granted, now)
+		var dir string
+		if dir, r.Refusal = checkLaunch(step, r.Bound, &granted, now); servable && r.Refusal == nil {
+			r.lookForCrystal(feeder{run, binder, now, func(storageRead) {}}, &granted, dir)
+		}
 		if r.Refusal != nil && i > 1 && strings.HasSuffix(r.Refusal.Reason, errNoFolder) {
 			r.Refusal = nil
 		}
 	}
 	return all
+}
+
+func (r *Rehearsal) lookForCrystal(feed feeder, granted *capability.Capability, dir string) {
+	p := feed.run.State.Plan
+	feed.binder.Guessed()
+	stdin, refusal := feed.stdin(r.Step, r.Bound, granted, dir)
+	if refusal != nil || feed.binder.Guessed() {
+		return
+	}
+	crystal, err := findCrystal(p, crystalKey(p, r.Bound.Artifact, stdin), r.Bound, r.Limits, dir, feed.now)
+	if err != nil {
+		r.Unserved = err.Error()
+		return
+	}
+	r.Served, r.Unserved = true, ""
+	feed.binder.Assume(r.Step, string(crystal.stdout))
 }
 
 // LacksInput reports whether the step is refused only because the run has no input.

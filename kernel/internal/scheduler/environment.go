@@ -32,7 +32,7 @@ func declared(p *plan.Plan, steps []*progress.Step) []string {
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(names))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(names)), p.HasSecret)
 }
 
 func variables(p *plan.Plan, task plan.Task) []string {

@@ -10,6 +10,7 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
 	"github.com/jos-workstation/jos/kernel/internal/ids"
+	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/progress"
 	"github.com/jos-workstation/jos/kernel/internal/supervisor"
 )
@@ -96,26 +97,53 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	dir, refusal := checkLaunch(step, bound, granted, now)
 	var stdin []byte
 	if refusal == nil {
-		stdin, refusal = e.stdin(step, bound, granted, dir)
+		feed := feeder{e.recorder.Run, e.binder, now, func(read storageRead) { e.recorder.Append("pal", read) }}
+		stdin, refusal = feed.stdin(step, bound, granted, dir)
+	}
+	for _, name := range secretsOf(e.state.Plan, step) {
+		refusal = cmp.Or(refusal, granted.Check(bound.Artifact, now, "vault:read:"+name))
 	}
 	if refusal != nil {
 		e.refuse(step, bound, granted, refusal)
 		return launch{}, false
 	}
 	receipt := e.newReceipt(step, bound, granted)
-	receipt.InputHash = ids.Hash(stdin)
+	receipt.InputHash, receipt.Reproducibility.Class = ids.Hash(stdin), cmp.Or(bound.Class, plan.Deterministic)
+	if e.standIn(step, bound, granted, receipt, stdin, dir) {
+		return launch{}, false
+	}
+	env := e.environmentOf(step, bound.Task)
 	start := progress.Start{Step: step.Path, Node: step.Index, Attempt: receipt.Attempt, Artifact: bound.Artifact, Capability: granted.ID}
 	if step.Unit.Source != nil {
 		start.Command = bound.Command()
 	}
 	e.recorder.Append("start", start)
 	return launch{
-		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock,
+		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock, masked: e.options.Masked,
 		job: supervisor.Job{
 			Artifact: bound.Artifact, Script: bound.Script, Argv: bound.Argv, Dir: dir, Stdin: stdin, Now: now,
-			Env: e.env.only(variables(e.state.Plan, bound.Task)), Path: e.env.searchPath(), Stop: e.stop, Kill: e.kill,
+			Env: env, Path: e.env.searchPath(), Stop: e.stop, Kill: e.kill,
 		},
 	}, true
+}
+
+// standIn gives a step its receipt without running it, where a crystal or a
+// replay calls for that, and reports whether it has.
+func (e *Execution) standIn(step *progress.Step, bound *binding.Bound, granted *capability.Capability, r *progress.Receipt, stdin []byte, dir string) bool {
+	p, replaying := e.state.Plan, e.origin.replays != nil
+	if p.Scope != "" {
+		r.CrystalKey = crystalKey(p, bound.Artifact, stdin)
+	}
+	serves := !replaying && !e.options.Fresh && Servable(bound.Class, p.Crystallized) ||
+		e.origin.mode == ReplayDeterministic && r.Reproducibility.Class != plan.Deterministic
+	if serves {
+		// Why there is none is for a dry run to say; here the step just runs.
+		if crystal, _ := findCrystal(p, r.CrystalKey, bound, granted.Budget, dir, e.options.Clock()); crystal != nil {
+			e.serve(step, bound, r, crystal)
+			return true
+		}
+	}
+	return replaying && e.passOver(step, bound, r)
 }
 
 func (e *Execution) refuse(step *progress.Step, bound *binding.Bound, granted *capability.Capability, why *fault.Error) {

@@ -26,6 +26,9 @@ func CheckResume(run *record.Run, names []string, options Options) ([]*progress.
 	state := run.State
 	unknown, failures := Unknown(run), state.Failures()
 	candidates := slices.Concat(unknown, failures)
+	if original := run.Admission.ReplayOf; original != "" {
+		return nil, fault.New(fault.NotDone, "%s is a replay, which is not resumed", run.ID).Try("`jos replay %s` replays that run again", original)
+	}
 	if end := state.End; end != nil && end.OK {
 		return nil, fault.New(fault.NotDone, "%s is done, so there is nothing to resume", run.ID).Try("`jos resume %s --rerun` starts it over", run.ID)
 	}

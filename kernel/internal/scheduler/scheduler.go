@@ -32,6 +32,12 @@ type Options struct {
 	Seat, From string
 	// Environ is the caller's environment, of which a step sees what it declares.
 	Environ []string
+	// Secrets holds the values of the plan's secrets, by name. They and the
+	// values in Masked are hidden before output is shown, hashed or stored.
+	Secrets map[string]string
+	Masked  []string
+	// Fresh runs every step, even one that a crystal could serve.
+	Fresh bool
 	// Clock defaults to the system's.
 	Clock func() time.Time
 
@@ -55,6 +61,7 @@ type Execution struct {
 	ID, Dir string
 
 	options  Options
+	origin   origin
 	recorder *record.Recorder
 	state    *progress.State
 	binder   *binding.Binder

@@ -16,6 +16,13 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/record"
 )
 
+// origin is the run that one goes on from, or replays.
+type origin struct {
+	resumes string
+	replays *record.Run
+	mode    string
+}
+
 // Start begins a run of a plan. If it takes the place of a stopped run, that
 // one is claimed, so that it cannot be resumed as well.
 func Start(p *plan.Plan, replaces *record.Run, options Options) (*Execution, error) {
@@ -34,7 +41,7 @@ func Start(p *plan.Plan, replaces *record.Run, options Options) (*Execution, err
 	if err != nil {
 		return nil, err
 	}
-	return begin(recorder, claim, "", options)
+	return begin(recorder, claim, origin{}, options)
 }
 
 // Resume begins a run that goes on where previous stopped. again names the
@@ -56,7 +63,7 @@ func Resume(previous *record.Run, again []string, options Options) (*Execution, 
 	if err != nil {
 		return nil, err
 	}
-	return begin(recorder, claim, previous.ID, options)
+	return begin(recorder, claim, origin{resumes: previous.ID}, options)
 }
 
 func (o *Options) complete(p *plan.Plan) error {
@@ -68,16 +75,23 @@ func (o *Options) complete(p *plan.Plan) error {
 		start := time.Now()
 		o.Clock = func() time.Time { return start.Add(time.Since(start)) }
 	}
-	return CheckApprovals(p, o.Approve)
+	o.Masked = slices.Clone(o.Masked)
+	for _, secret := range p.Secrets {
+		o.Masked = append(o.Masked, o.Secrets[secret.Name])
+	}
+	return cmp.Or(CheckApprovals(p, o.Approve), CheckSecrets(p))
 }
 
-func begin(recorder *record.Recorder, claim *record.Claim, resumeOf string, options Options) (*Execution, error) {
+func begin(recorder *record.Recorder, claim *record.Claim, from origin, options Options) (*Execution, error) {
 	e := &Execution{
 		ID: recorder.ID, Dir: recorder.Dir,
-		options: options, recorder: recorder, state: recorder.State, binder: binding.New(recorder.Run), env: readEnvironment(options.Environ),
+		options: options, origin: from, recorder: recorder, state: recorder.State, binder: binding.New(recorder.Run), env: readEnvironment(options.Environ),
 		grants: map[*progress.Step]*capability.Capability{}, running: map[*progress.Step]bool{}, gates: newGates(),
 		finished: make(chan attempt), requests: make(chan request, 1),
 		stop: make(chan struct{}), kill: make(chan struct{}), done: make(chan struct{}),
+	}
+	if from.replays != nil {
+		e.binder = binding.Replaying(recorder.Run, from.replays)
 	}
 	var err error
 	if options.Created != nil {
@@ -90,7 +104,7 @@ func begin(recorder *record.Recorder, claim *record.Claim, resumeOf string, opti
 		recorder.Discard()
 		return nil, err
 	}
-	e.admit(resumeOf)
+	e.admit()
 	if err := recorder.Flush(); err != nil {
 		// The folder stays: while its ledger is empty, a claim that names it is void.
 		recorder.Close()
@@ -100,7 +114,7 @@ func begin(recorder *record.Recorder, claim *record.Claim, resumeOf string, opti
 	return e, nil
 }
 
-func (e *Execution) admit(resumeOf string) {
+func (e *Execution) admit() {
 	p, root := e.state.Plan, e.state.Root()
 	bound, refusal := e.binder.Bind(root)
 	refusal = cmp.Or(p.Refusal, refusal)
@@ -108,15 +122,22 @@ func (e *Execution) admit(resumeOf string) {
 		bound = &binding.Bound{Task: root.Unit.Task}
 	}
 	e.grants[root] = capability.Admit(e.options.Seat, bound.Artifact, bound.Effective.Permissions, budget(p, root, bound), e.options.Clock())
-	e.recorder.Admit(record.Admission{
+	admission := record.Admission{
 		Capability: e.grants[root], Document: p.Document, Name: root.Name, From: e.options.From,
-		Boot: bootID(), EnvSet: e.env.set(declared(p, e.state.Steps)), ResumeOf: resumeOf,
-	})
+		Boot: bootID(), EnvSet: e.env.set(declared(p, e.state.Steps)), ResumeOf: e.origin.resumes,
+	}
+	if e.origin.replays != nil {
+		admission.ReplayOf, admission.ReplayMode = e.origin.replays.ID, e.origin.mode
+	}
+	e.recorder.Admit(admission)
 	if p.Detached != nil {
 		e.recorder.Append("verify", verification{Artifact: p.Artifact, Method: "0.0.7-integrity_ref", Detached: p.Detached})
 	}
-	if refusal != nil {
-		receipt := e.newReceipt(root, bound, e.grants[root])
+	receipt := e.newReceipt(root, bound, e.grants[root])
+	switch {
+	case e.origin.mode == ReplayVerify:
+		e.verifyOutputs(receipt)
+	case refusal != nil:
 		receipt.Refuse(refusal)
 		e.recorder.AppendReceipt(receipt)
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/jos-workstation/jos/kernel/internal/binding"
 	"github.com/jos-workstation/jos/kernel/internal/capability"
@@ -27,12 +28,20 @@ type storageRead struct {
 	Blob      string `json:"blob"`
 }
 
+// feeder makes the input of steps, in a run or ahead of one.
+type feeder struct {
+	run    *record.Run
+	binder *binding.Binder
+	now    time.Time
+	noted  func(storageRead)
+}
+
 // stdin is one line of JSON with the step's input and inputs, or nothing when it has neither.
-func (e *Execution) stdin(step *progress.Step, bound *binding.Bound, granted *capability.Capability, dir string) ([]byte, *fault.Error) {
+func (f feeder) stdin(step *progress.Step, bound *binding.Bound, granted *capability.Capability, dir string) ([]byte, *fault.Error) {
 	var input *jsontree.Value
 	var err *fault.Error
 	if !step.Unit.Template || step.Parent == nil {
-		if input, err = e.binder.Input(step); err != nil {
+		if input, err = f.binder.Input(step); err != nil {
 			return nil, err
 		}
 	}
@@ -40,7 +49,7 @@ func (e *Execution) stdin(step *progress.Step, bound *binding.Bound, granted *ca
 	// Only a route that the document itself wrote is followed: a slot's value is data.
 	for _, m := range step.Unit.Inputs.Fields() {
 		if strings.HasPrefix(m.Value.Str(), document.StorageRoute) && !step.Unit.Template {
-			content, err := e.readStorage(step, granted, dir, inputs.Get(m.Name).Str())
+			content, err := f.readStorage(step, granted, dir, inputs.Get(m.Name).Str())
 			if err != nil {
 				return nil, err
 			}
@@ -48,7 +57,7 @@ func (e *Execution) stdin(step *progress.Step, bound *binding.Bound, granted *ca
 		}
 	}
 	if previous := step.Receipt(); previous != nil {
-		described, err := e.describePrevious(step, previous)
+		described, err := f.describePrevious(step, previous)
 		if err != nil {
 			return nil, fault.From(err)
 		}
@@ -60,16 +69,16 @@ func (e *Execution) stdin(step *progress.Step, bound *binding.Bound, granted *ca
 	return append(jsontree.NewObject().With(input, "input").With(inputs, "inputs").Canonical(), '\n'), nil
 }
 
-func (e *Execution) readStorage(step *progress.Step, granted *capability.Capability, dir, route string) (string, *fault.Error) {
+func (f feeder) readStorage(step *progress.Step, granted *capability.Capability, dir, route string) (string, *fault.Error) {
 	name := path.Clean(strings.TrimPrefix(route, document.StorageRoute))
-	if denied := granted.Check(granted.Object.Artifact, e.options.Clock(), "fs:read:"+name); denied != nil {
+	if denied := granted.Check(granted.Object.Artifact, f.now, "fs:read:"+name); denied != nil {
 		return "", denied
 	}
 	content, err := readUnder(dir, name)
 	if err != nil {
 		return "", fault.New(fault.Blocked, "pal: cannot read %s: %v", route, fault.Cause(err)).Try("it must be a file of at most 16 MiB under %s", dir)
 	}
-	e.recorder.Append("pal", storageRead{Step: step.Path, Operation: "read", URI: document.StorageRoute + name, Blob: "blob_" + ids.Hex(content)})
+	f.noted(storageRead{Step: step.Path, Operation: "read", URI: document.StorageRoute + name, Blob: "blob_" + ids.Hex(content)})
 	return string(content), nil
 }
 
@@ -88,10 +97,10 @@ func readUnder(dir, name string) ([]byte, error) {
 }
 
 // describePrevious tells a further attempt what the last one printed and where it fell short.
-func (e *Execution) describePrevious(step *progress.Step, previous *progress.Receipt) (*jsontree.Value, error) {
+func (f feeder) describePrevious(step *progress.Step, previous *progress.Receipt) (*jsontree.Value, error) {
 	described := jsontree.NewObject().With(jsontree.NewNumber(float64(previous.Code)), "code")
 	for _, stream := range []record.Stream{record.Stdout, record.Stderr} {
-		text, err := e.recorder.ReadOutput(previous.Output, stream)
+		text, err := f.run.ReadOutput(previous.Output, stream)
 		if err != nil {
 			return nil, err
 		}

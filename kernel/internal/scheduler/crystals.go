@@ -1,0 +1,73 @@
+package scheduler
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel/internal/binding"
+	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/kernel/internal/criteria"
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+	"github.com/jos-workstation/jos/kernel/internal/plan"
+	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/kernel/internal/record"
+)
+
+// crystalKey is the format's key, with the three members for a model left empty.
+func crystalKey(p *plan.Plan, artifact string, stdin []byte) string {
+	inputs := cmp.Or(string(bytes.TrimSuffix(stdin, []byte("\n"))), "{}")
+	return ids.Hash([]byte(strings.Join([]string{artifact, inputs, p.Context, "", "", ""}, "\n")))
+}
+
+// Servable reports whether a crystal may stand in for a step of this declared
+// class. A command that declares none is served only in a crystallized flow:
+// `make test` is deterministic by the format, and not in life.
+func Servable(class string, crystallized bool) bool {
+	return class == plan.Deterministic || class == "" && crystallized
+}
+
+// served is a crystal's output, checked against its hash and the step's criteria.
+type served struct {
+	stdout   []byte
+	exit     int
+	verdicts []criteria.Verdict
+}
+
+// findCrystal returns what can stand in for the step, or why nothing can.
+func findCrystal(p *plan.Plan, key string, bound *binding.Bound, limits capability.Limits, dir string, now time.Time) (*served, error) {
+	crystal, ok := p.Crystals[key]
+	switch {
+	case !ok:
+		return nil, errors.New("no crystal has this command with this input")
+	case !crystal.Expires.IsZero() && now.After(crystal.Expires):
+		return nil, errors.New("its crystal has expired")
+	}
+	stdout, err := document.ReadFile(crystal.Output, limits.Bytes())
+	if err != nil || ids.Hash(stdout) != crystal.OutputHash {
+		return nil, errors.New("its crystal's output does not match its hash")
+	}
+	verdicts, done, err := criteria.Judge(bound.Criteria, criteria.Evidence{
+		Exit: &crystal.Exit, StdoutHash: crystal.OutputHash, Dir: dir, Stdout: func() (string, error) { return string(stdout), nil },
+	})
+	if err != nil || !done {
+		return nil, errors.New("its criteria do not hold for the crystal")
+	}
+	return &served{stdout, crystal.Exit, verdicts}, nil
+}
+
+// serve gives a step its receipt from a crystal, with no process.
+func (e *Execution) serve(step *progress.Step, bound *binding.Bound, r *progress.Receipt, from *served) {
+	stdout, stderr := e.recorder.NewSink(r.Node, r.Attempt, record.Stdout), e.recorder.NewSink(r.Node, r.Attempt, record.Stderr)
+	_, writeErr := stdout.Write(from.stdout)
+	output, closeErr := record.CloseSinks(stdout, stderr)
+	if err := errors.Join(writeErr, closeErr); err != nil {
+		e.fail(record.Unwritable(e.Dir, err))
+		return
+	}
+	r.OK, r.Exit, r.Criteria, r.Output, r.CacheHit = true, &from.exit, from.verdicts, output, true
+	e.conclude(step, bound, r)
+}
