@@ -71,7 +71,7 @@ type Reply struct {
 	Reason   string
 	// NoResume only records the answer.
 	NoResume bool
-	// Anyway, Rerun and Wait are as in [ResumeOptions].
+	// Anyway, Rerun and Wait are as in [ResumeOptions]. Rerun goes with an approval, in whose place it starts over.
 	Anyway, Rerun, Wait bool
 }
 
@@ -93,7 +93,7 @@ func (g *Gates) Answer(ctx context.Context, gate Gate, reply Reply) (*Held, erro
 	if err != nil {
 		return nil, err
 	}
-	if reply.Rerun {
+	if reply.Rerun && reply.Approved {
 		return g.startOver(ctx, run, reply)
 	}
 	answer := tracker.Answer{Approved: reply.Approved, By: g.seat.Identity().Name, Reason: reply.Reason}
@@ -128,14 +128,18 @@ func (g *Gates) startOver(ctx context.Context, run *kernel.Run, reply Reply) (*H
 // checkAnswer refuses before the one answer is used up. A rejection that leads
 // to no further step is always taken.
 func (g *Gates) checkAnswer(ctx context.Context, run *kernel.Run, gate kernel.Gate, reply Reply) error {
-	if !reply.Approved && len(run.Outlook(gate, false)) == 0 {
-		return nil
+	if err := g.seat.Runs.checkRecord(run); err != nil || !reply.Approved && len(run.Outlook(gate, false)) == 0 {
+		return err
 	}
 	if err := cmp.Or(run.CheckOutput(gate.Index), g.seat.Runs.checkDrift(ctx, run, reply.Anyway)); err != nil {
 		return err
 	}
 	if run.Summary().Alive || reply.NoResume {
 		return nil
+	}
+	_, request := run.Request()
+	if _, _, err := g.seat.Secrets.forRun(request.Secrets); err != nil {
+		return err
 	}
 	return run.CheckResume(run.Unknown(), g.seat.Runs.kernelOptions(map[string]kernel.Answer{gate.ID: {Approved: reply.Approved}}))
 }

@@ -3,6 +3,7 @@
 //
 // [Open] reads nothing but the environment that it is given; the configuration,
 // the signing key and the store are each opened when first needed. Everything
-// that changes something goes through [Seat.Runs] or [Seat.Gates]. Errors are
+// that changes something goes through one of a Seat's topics, such as
+// [Seat.Runs] or [Seat.Gates]. Errors are
 // those of package kernel: a code, a reason and a next step.
 package seat

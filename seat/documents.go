@@ -24,7 +24,7 @@ func (d *Documents) Find(root string, depth int) (documents, folders []string) {
 			name := entry.Name()
 			switch path := filepath.Join(dir, name); {
 			case name == ".jos" && path != d.seat.Home:
-				if _, err := os.Lstat(filepath.Join(path, "manifest.jos")); err == nil {
+				if inside, _ := os.ReadDir(path); slices.ContainsFunc(inside, isManifest) {
 					documents, folders = append(documents, dir), append(folders, path)
 				}
 			case strings.HasPrefix(name, "."):
@@ -38,6 +38,10 @@ func (d *Documents) Find(root string, depth int) (documents, folders []string) {
 	visit(d.seat.Env.Abs(root), depth)
 	slices.Sort(documents)
 	return documents, folders
+}
+
+func isManifest(entry os.DirEntry) bool {
+	return strings.TrimSuffix(entry.Name(), ".yaml") == "manifest.jos"
 }
 
 // Validate checks a document. The error is for a configuration that cannot be read.
@@ -63,7 +67,7 @@ func (d *Documents) withSettings(options kernel.PlanOptions) (kernel.PlanOptions
 	if config.StepSeconds != nil {
 		options.StepSeconds = *config.StepSeconds
 	}
-	options.UserManifest = d.seat.path("manifest.jos")
+	options.UserManifest, options.Trusts = d.seat.path("manifest.jos"), d.seat.Keys.trusts
 	options.Libraries = slices.Clone(options.Libraries)
 	for i, library := range options.Libraries {
 		options.Libraries[i] = d.seat.Env.Abs(library)

@@ -26,7 +26,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	run, _ := held.Wait()
-	verified, _ := s.Runs.Verify(held.ID)
+	verified, _ := s.Runs.Verify(held.ID, "")
 	fmt.Println(run.Summary().Status, "by", run.Summary().Seat, "- verifies:", verified.OK)
 
 	_, err = s.Runs.Start(plan, seat.StartOptions{Approve: []string{"plan"}})

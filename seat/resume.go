@@ -30,6 +30,9 @@ func (r *Runs) Resume(ctx context.Context, run *kernel.Run, options ResumeOption
 	if summary := run.Summary(); summary.Alive || summary.Next != "" {
 		return r.resume(run, nil, options) // which says who has it
 	}
+	if err := r.checkRecord(run); err != nil {
+		return nil, err
+	}
 	if err := r.checkDrift(ctx, run, options.Anyway); err != nil {
 		return nil, err
 	}
@@ -51,11 +54,12 @@ func (r *Runs) Resume(ctx context.Context, run *kernel.Run, options ResumeOption
 }
 
 func (r *Runs) kernelOptions(answers map[string]kernel.Answer) kernel.Options {
-	return kernel.Options{Environ: r.seat.Env.Environ, Answers: answers}
+	return kernel.Options{Environ: r.environ(), Answers: answers}
 }
 
 func (r *Runs) resume(run *kernel.Run, answers map[string]kernel.Answer, options ResumeOptions) (*Held, error) {
-	return r.hold(options.StartOptions, run, func(o kernel.Options) (*kernel.Execution, error) {
+	_, request := run.Request()
+	return r.hold(options.StartOptions, request.Secrets, run, func(o kernel.Options) (*kernel.Execution, error) {
 		o.Answers = answers
 		return run.Resume(options.Again, o)
 	})
@@ -69,7 +73,7 @@ func (r *Runs) rerun(run *kernel.Run, options StartOptions) (*Held, error) {
 	if summary := run.Summary(); !summary.Alive && summary.Status != kernel.Waiting && summary.Status != kernel.Interrupted && summary.Next == "" {
 		return r.Start(plan, options) // a run that has ended keeps its outcome
 	}
-	return r.hold(options, run, func(o kernel.Options) (*kernel.Execution, error) { return run.Replace(plan, o) })
+	return r.hold(options, plan.Secrets(), run, func(o kernel.Options) (*kernel.Execution, error) { return run.Replace(plan, o) })
 }
 
 // answersFor reads the answers that a run's gates have in the queue, after

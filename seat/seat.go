@@ -14,6 +14,8 @@ import (
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat/internal/config"
+	"github.com/jos-workstation/jos/seat/internal/keys"
+	"github.com/jos-workstation/jos/seat/internal/vault"
 	"github.com/jos-workstation/jos/tracker"
 )
 
@@ -62,6 +64,8 @@ type Seat struct {
 	Documents *Documents
 	Runs      *Runs
 	Gates     *Gates
+	Keys      *Keys
+	Secrets   *Secrets
 
 	identity func() Identity
 	config   func() (config.Config, error)
@@ -95,6 +99,7 @@ func Open(env Env) (*Seat, error) {
 	s.config = sync.OnceValues(func() (config.Config, error) { return config.Read(s.path("config.toml")) })
 	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
 	s.Documents, s.Gates = &Documents{s}, &Gates{s}
+	s.Keys, s.Secrets = &Keys{s, keys.Folder(s.path("keys"))}, &Secrets{s, vault.Folder(s.path("secrets"))}
 	s.Runs = &Runs{seat: s, dir: env.Abs(cmp.Or(env.Runs, s.path("runs"))), active: activeRuns(s.path("active"))}
 	return s, nil
 }

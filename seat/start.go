@@ -31,18 +31,22 @@ type Held struct {
 
 // Start runs a plan, and returns once the run's folder can be opened.
 func (r *Runs) Start(plan *kernel.Plan, options StartOptions) (*Held, error) {
-	return r.hold(options, nil, func(o kernel.Options) (*kernel.Execution, error) { return kernel.Start(plan, o) })
+	return r.hold(options, plan.Secrets(), nil, func(o kernel.Options) (*kernel.Execution, error) { return kernel.Start(plan, o) })
 }
 
 // hold starts a run, in the place of previous if there is one, and sees to its gates afterwards.
-func (r *Runs) hold(options StartOptions, previous *kernel.Run, start func(kernel.Options) (*kernel.Execution, error)) (*Held, error) {
+func (r *Runs) hold(options StartOptions, secrets []kernel.Secret, previous *kernel.Run, start func(kernel.Options) (*kernel.Execution, error)) (*Held, error) {
 	s := r.seat
 	if len(options.Approve) > 0 {
 		if err := s.onlyPersons("approving a gate"); err != nil {
 			return nil, err
 		}
 	}
-	key, err := s.keys().EnsureSigning()
+	values, masked, err := s.Secrets.forRun(secrets)
+	if err != nil {
+		return nil, err
+	}
+	key, err := s.Keys.signing()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +57,8 @@ func (r *Runs) hold(options StartOptions, previous *kernel.Run, start func(kerne
 		}
 	}
 	held.Execution, err = start(kernel.Options{
-		Runs: r.dir, Key: key, Seat: s.Identity().Name, From: s.Env.Dir, Environ: s.Env.Environ,
+		Runs: r.dir, Key: key, Seat: s.Identity().Name, From: s.Env.Dir, Environ: r.environ(),
+		Secrets: values, Masked: masked,
 		Approve: options.Approve, Wait: options.Wait, Created: r.active.add,
 		Ask: func(ctx context.Context, question kernel.Question) (kernel.Answer, error) {
 			held.note(question.ID, nil)
@@ -74,6 +79,9 @@ func (r *Runs) hold(options StartOptions, previous *kernel.Run, start func(kerne
 	go r.afterwards(held)
 	return held, nil
 }
+
+// environ is what steps can ask for.
+func (r *Runs) environ() []string { return without(r.seat.Env.Environ, signingKeyVariable) }
 
 func (h *Held) note(filed string, warning error) {
 	h.mutex.Lock()

@@ -1,16 +1,27 @@
 package seat
 
 import (
-	"crypto/ed25519"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/kernel/ledger"
-	"github.com/jos-workstation/jos/seat/internal/keys"
 )
 
-// ledgerPath finds a run's ledger. ref may also be a ledger under another name.
+// Verification is the outcome of checking a run's record.
+type Verification struct {
+	ledger.Report
+	// Resumes lists the earlier runs that this one goes on from, which were
+	// checked too. Absent is the first of them that is no longer kept.
+	Resumes []string `json:"resumes,omitempty"`
+	Absent  string   `json:"absent,omitempty"`
+}
+
+// ledgerPath finds a run's ledger. ref may also be a ledger under another name, or an export.
 func (r *Runs) ledgerPath(ref string) (string, error) {
 	path := r.seat.Env.Abs(ref)
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && ref != "last" && !kernel.IsDocument(ref) {
@@ -20,17 +31,59 @@ func (r *Runs) ledgerPath(ref string) (string, error) {
 	return filepath.Join(dir, ledger.FileName), err
 }
 
-// Verify checks a run's ledger, and that this user's key sealed it.
-func (r *Runs) Verify(ref string) (ledger.Report, error) {
+// Verify checks a run's ledger, those of the runs that it resumes, and that a
+// trusted key sealed them. Given a key, only that one will do.
+func (r *Runs) Verify(ref, key string) (Verification, error) {
 	path, err := r.ledgerPath(ref)
 	if err != nil {
-		return ledger.Report{}, err
+		return Verification{}, err
 	}
+	report, err := r.verifyLedger(path, key)
+	verified := Verification{Report: report}
+	if !report.OK || filepath.Base(path) != ledger.FileName {
+		return verified, err
+	}
+	dir := filepath.Dir(path)
+	for run, _ := kernel.Peek(dir); run.ResumeOf != "" && len(verified.Resumes) < maxResumptions; {
+		id := filepath.Base(run.ResumeOf)
+		dir = filepath.Join(filepath.Dir(dir), id)
+		var kept bool
+		if run, kept = kernel.Peek(dir); !kept {
+			verified.Absent = id
+			break
+		}
+		earlier, err := r.verifyLedger(filepath.Join(dir, ledger.FileName), key)
+		if err != nil || !earlier.OK && !earlier.Unfinished {
+			verified.OK, verified.Reason, verified.FirstBadSeq = false, earlier.Reason, earlier.FirstBadSeq
+			verified.Detail = fmt.Sprintf("in %s, which it resumes: %s", id, earlier.Detail)
+			return verified, err
+		}
+		verified.Resumes = append(verified.Resumes, id)
+	}
+	return verified, nil
+}
+
+// maxResumptions only keeps a forged ring of runs from being followed for ever.
+const maxResumptions = 10_000
+
+func (r *Runs) verifyLedger(path, key string) (ledger.Report, error) {
 	report, err := ledger.Verify(path)
 	if err != nil {
 		return report, unreadableLedger(err)
 	}
-	return r.judgeSigner(report)
+	return r.judgeSigner(report, key)
+}
+
+// checkRecord refuses to build on a run whose record does not verify: the run
+// that went on from it would put a good signature on whatever it says.
+func (r *Runs) checkRecord(run *kernel.Run) error {
+	summary := run.Summary()
+	report, err := r.verifyLedger(filepath.Join(summary.Dir, ledger.FileName), "")
+	if err != nil || report.OK || report.Unfinished {
+		return err
+	}
+	return kernel.Errorf(kernel.CodeNotDone, "the record of %s does not verify: %s", summary.ID, report.Detail).
+		Try("`jos resume %s --rerun` starts over without it; `jos keys trust` accepts a signer whom you know", summary.ID)
 }
 
 // Meter adds up a run, if its ledger verifies.
@@ -43,31 +96,64 @@ func (r *Runs) Meter(ref string) (ledger.Summary, error) {
 	if err != nil {
 		return summary, unreadableLedger(err)
 	}
-	if report, err = r.judgeSigner(report); err == nil && !report.OK {
+	if report, err = r.judgeSigner(report, ""); err == nil && !report.OK {
 		err = kernel.Errorf(kernel.CodeNotDone, "ledger_invalid: %s", report.Detail).Try("only a ledger that verifies is added up")
 	}
 	return summary, err
+}
+
+// Exported is a ledger in one file.
+type Exported struct {
+	Run    string `json:"run"`
+	File   string `json:"file"`
+	Signer string `json:"signer"`
+}
+
+// Export writes an intact ledger, with its seal and plan, to a file that does
+// not exist yet: by default one named after the run, and for "-" to stdout.
+func (r *Runs) Export(ref, file string, stdout io.Writer) (Exported, error) {
+	path, err := r.ledgerPath(ref)
+	if err != nil {
+		return Exported{}, err
+	}
+	report, err := ledger.Verify(path)
+	if err != nil {
+		return Exported{}, unreadableLedger(err)
+	}
+	if !report.OK {
+		return Exported{}, kernel.Errorf(kernel.CodeNotDone, "%s does not verify: %s", ref, report.Detail).Try("only an ended, intact ledger is exported")
+	}
+	exported := Exported{Run: report.Run, File: file, Signer: report.Signer}
+	if file == "-" {
+		return exported, ledger.Export(stdout, path)
+	}
+	var content bytes.Buffer
+	if err := ledger.Export(&content, path); err != nil {
+		return exported, err
+	}
+	exported.File = r.seat.Env.Abs(cmp.Or(file, filepath.Base(report.Run)+".ledger"))
+	return exported, create(kernel.Edit{Path: exported.File, Content: content.Bytes()}, "give another name")
 }
 
 func unreadableLedger(err error) error {
 	return kernel.Errorf(kernel.CodeInvalid, "%v", err).Try("`jos runs` lists the runs")
 }
 
-// judgeSigner fails an intact ledger that another key sealed: anyone can
+// judgeSigner fails an intact ledger that no trusted key sealed: anyone can
 // rewrite a ledger and sign the result.
-func (r *Runs) judgeSigner(report ledger.Report) (ledger.Report, error) {
-	if !report.OK {
-		return report, nil
+func (r *Runs) judgeSigner(report ledger.Report, key string) (ledger.Report, error) {
+	status, err := r.seat.Keys.status(report.Signer)
+	if key != "" && err == nil {
+		var only Signer
+		if only, err = r.seat.Keys.resolve(key); status != revoked {
+			status = map[bool]string{true: "given"}[only.Key == report.Signer]
+		}
 	}
-	own, err := r.seat.keys().Signing()
-	if err != nil {
+	if !report.OK || err != nil || status != "" && status != revoked {
 		return report, err
 	}
-	if own == nil || ledger.KeyText(ed25519.PublicKey(own[ed25519.SeedSize:])) != report.Signer {
-		report.OK, report.Reason, report.FirstBadSeq = false, "unknown_signer", report.Count
-		report.Detail = "intact, unknown signer: the seal on its last entry is by " + report.Signer
-	}
+	standing := cmp.Or(status, "unknown")
+	report.OK, report.Reason, report.FirstBadSeq = false, standing+"_signer", report.Count
+	report.Detail = fmt.Sprintf("intact, %s signer: entry %d, the last, is sealed by %s", standing, report.Count, report.Signer)
 	return report, nil
 }
-
-func (s *Seat) keys() keys.Folder { return keys.Folder(s.path("keys")) }

@@ -26,7 +26,9 @@ type Report struct {
 	Count int    `json:"count"`
 	Head  string `json:"head"`
 	// Signer is the key that sealed an intact ledger. Whether to trust it is the caller's to say.
-	Signer      string `json:"signer,omitempty"`
+	Signer string `json:"signer,omitempty"`
+	// Unfinished is set for a ledger that is sound as far as it goes, and was never sealed beyond that.
+	Unfinished  bool   `json:"unfinished,omitzero"`
 	FirstBadSeq int    `json:"first_bad_seq,omitzero"`
 	Reason      string `json:"reason,omitempty"`
 	Detail      string `json:"detail,omitempty"`
@@ -86,6 +88,8 @@ func verify(reader *Reader, beside func(name string) ([]byte, error), visit func
 		return report, err
 	}
 	seal, broken := checkSeal(sealFile, last)
+	// A kill between storing the seal and the end entry leaves the seal one ahead.
+	report.Unfinished = last.Kind != "end" && seal.Count <= last.Seq+1
 	switch {
 	case last.Kind != "end" && seal.Count > last.Seq:
 		broken = &Break{last.Seq + 1, "no_end_entry", fmt.Sprintf("it is missing: the tail was cut, as the seal counts %d entries", seal.Count)}

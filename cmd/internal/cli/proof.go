@@ -14,7 +14,7 @@ import (
 type verifyLedgerCommand struct{ runArgument }
 
 func (c *verifyLedgerCommand) run(in *invocation) error {
-	verified, err := in.seat.Runs.Verify(c.ID)
+	verified, err := in.seat.Runs.Verify(c.ID, "")
 	code := kernel.CodeDone
 	if !verified.OK {
 		code = kernel.CodeNotDone

@@ -88,7 +88,7 @@ func (in *invocation) watchOne(ctx context.Context, dir string) (*kernel.Followe
 // closeWatch says how a watched run ended, once its seal has been checked too.
 func (in *invocation) closeWatch(follower *kernel.Follower) error {
 	if summary := follower.Summary(); summary.Code != nil {
-		verified, err := in.seat.Runs.Verify(summary.Dir)
+		verified, err := in.seat.Runs.Verify(summary.Dir, "")
 		if err != nil {
 			return err
 		}

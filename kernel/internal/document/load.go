@@ -52,15 +52,29 @@ func (d *Document) unreadable(err error) *fault.Error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		problem.Message, problem.Hint = "no such file", "check the path"
-		siblings, _ := filepath.Glob(filepath.Join(filepath.Dir(d.Path), "*.jos*")) // only for a suggestion
-		for i, sibling := range siblings {
-			siblings[i] = filepath.Base(sibling)
+		if near := nearestSibling(d.Path); near != "" {
+			problem.Hint = fmt.Sprintf("did you mean %q?", near)
 		}
-		problem.Hint = suggest(filepath.Base(d.Path), siblings, suggest(filepath.Base(d.Path)+".jos", siblings, problem.Hint))
 	case errors.Is(err, ErrTooLarge):
 		problem.Message, problem.Hint = fmt.Sprintf("document is larger than 1 MiB (%d bytes)", MaxBytes), `split it, and join the parts with steps of type "jos"`
 	}
 	return fault.InvalidDocument(problem)
+}
+
+// nearestSibling compares names without their endings, which all have in common.
+func nearestSibling(path string) string {
+	stem := func(name string) string { return strings.Split(name, ".jos")[0] }
+	entries, _ := os.ReadDir(filepath.Dir(path)) // only a suggestion rests on it
+	var names, stems []string
+	for _, entry := range entries {
+		if HasExtension(entry.Name()) {
+			names, stems = append(names, entry.Name()), append(stems, stem(entry.Name()))
+		}
+	}
+	if i := slices.Index(stems, fault.Nearest(stem(filepath.Base(path)), stems)); i >= 0 {
+		return names[i]
+	}
+	return ""
 }
 
 // Why ReadFile refuses a file.

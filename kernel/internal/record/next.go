@@ -70,7 +70,7 @@ func (r *Run) Claim() (*Claim, error) {
 	case r.Next.Run != "":
 		err = errors.Join(fault.New(fault.NotDone, "%s was already resumed, as %s", r.ID, r.Next.Run).Try("`jos watch %s` shows how that went", r.Next.Run), ErrTaken)
 	case r.Next.CancelledBy != "":
-		err = errors.Join(fault.New(fault.NotDone, "%s was cancelled by %s", r.ID, r.Next.CancelledBy).Try("run the document again"), ErrTaken)
+		err = errors.Join(fault.New(fault.NotDone, "%s was cancelled by %s", r.ID, r.Next.CancelledBy).Try("`jos run %s` starts afresh", r.Admission.Document), ErrTaken)
 	}
 	if err != nil {
 		claim.Release()

@@ -90,7 +90,7 @@ func create(runs string, p *plan.Plan, file planFile, clock func() time.Time) (*
 // Unwritable is the error for a run that cannot be recorded under dir.
 func Unwritable(dir string, cause error) *fault.Error {
 	return fault.New(fault.Unexecutable, "cannot write to %s: %v", dir, fault.Cause(cause)).
-		Try("no step runs without its record: free some space or mend the permissions there, or set JOS_HOME to a folder that you can write")
+		Try("no step runs without its record: free some space or mend the permissions there, or name a folder that you can write, with JOS_HOME or --runs")
 }
 
 // Admit writes the first entry.

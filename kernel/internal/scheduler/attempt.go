@@ -163,11 +163,9 @@ func (e *Execution) environmentHint(a attempt) string {
 		stderr, _ := e.recorder.ReadOutput(a.receipt.Output, record.Stderr) // only a hint rests on it
 		text += " " + stderr
 	}
-	switch name, mentioned := e.env.withheld(variables(e.state.Plan, a.bound.Task), text); {
-	case mentioned:
-		return fmt.Sprintf("%s was withheld from the step: list it in the step's execution.env, beside PATH, or pass --env %s", name, name)
-	case name != "" && *a.receipt.Exit != 0:
-		return "HOME was withheld from the step, as is all that its execution.env does not list; if the program needs it, add it there or pass --env HOME"
+	name := e.env.withheld(variables(e.state.Plan, a.bound.Task), text)
+	if name == "" {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("%s was withheld from the step: list it in the step's execution.env, beside PATH, or pass --env %s", name, name)
 }

@@ -109,7 +109,7 @@ func blame(r *progress.Receipt, failure *progress.Step) {
 	case cause.Refused():
 		r.Reason, r.Unexecutable, r.Errors = cause.Reason, cause.Unexecutable, cause.Errors
 	case failure.Reason != "" && cause.OK:
-		r.Reason = fmt.Sprintf("%s, after step %q", failure.Reason, failure.Path)
+		r.Reason = fmt.Sprintf("after step %q, %s", failure.Path, failure.Reason)
 	case cause.Flow != "" && cause.Reason != "":
 		r.Reason = cause.Reason
 	}

@@ -70,13 +70,21 @@ func (e environment) searchPath() string {
 }
 
 // withheld returns a variable that the caller has, the step did not get, and
-// text speaks of. HOME is the one that most programs miss without saying so.
-func (e environment) withheld(passed []string, text string) (name string, mentioned bool) {
+// text speaks of. Programs that miss HOME seldom call it that.
+func (e environment) withheld(passed []string, text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') })
-	for i, word := range append(words, "HOME") {
-		if _, ok := e[word]; ok && len(word) > 2 && word == strings.ToUpper(word) && !slices.Contains(passed, word) {
-			return word, i < len(words)
+	for _, symptom := range []string{"home dir", "home folder", "~/", "who you are", "gitconfig", "cache"} {
+		if strings.Contains(strings.ToLower(text), symptom) {
+			words = append(words, "HOME")
 		}
 	}
-	return "", false
+	if slices.Contains(words, "HOME") {
+		words = append([]string{"HOME"}, words...)
+	}
+	for _, word := range words {
+		if _, ok := e[word]; ok && len(word) > 2 && word == strings.ToUpper(word) && !slices.Contains(passed, word) {
+			return word
+		}
+	}
+	return ""
 }

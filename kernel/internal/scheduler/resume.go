@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func CheckResume(run *record.Run, names []string, options Options) ([]*progress.
 		}
 	}
 	if end := state.End; end != nil && end.Waiting == nil && end.Code != fault.Cancelled && len(again) == 0 {
-		return nil, fault.New(fault.NotDone, "%s failed in %s", run.ID, listed(Paths(failures))).
+		return nil, fault.New(fault.NotDone, "%s did not get past %s", run.ID, listed(Paths(failures))).
 			Try("to run that again and go on from there: %s", resumeCommand(run, failures))
 	}
 	return again, checkEnvironment(run, again, options)
@@ -68,6 +69,12 @@ func checkEnvironment(run *record.Run, again []*progress.Step, options Options) 
 		return !answered || answer.Approved
 	})
 	env, remaining := readEnvironment(options.Environ), run.State.Remaining(again, rejected)
+	for _, step := range remaining {
+		if _, err := os.Stat(step.Unit.Dir); err != nil && step.Unit.Flow == nil && step.Unit.Refusal == nil {
+			return fault.New(fault.Unexecutable, "the step %s works in %s, which is gone", step.Path, step.Unit.Dir).
+				Try("put the folder back and try again, or give the run up: jos cancel %s", run.ID)
+		}
+	}
 	var missing []string
 	for _, name := range declared(run.State.Plan, remaining) {
 		if _, set := env[name]; !set && slices.Contains(run.Admission.EnvSet, name) {

@@ -1,4 +1,4 @@
-// Package keys keeps the key that signs this user's ledgers.
+// Package keys keeps the key that signs for this user, and the keys of others that the user trusts.
 package keys
 
 import (

@@ -97,3 +97,22 @@ func Unwritable(dir string, cause error) error {
 	return kernel.Errorf(kernel.CodeUnexecutable, "cannot write to %s: %v", dir, cause).
 		Try("free some space or mend the permissions there, or set JOS_HOME to a folder that you can write")
 }
+
+// Locked runs change while no other process changes the files in dir.
+func Locked(dir string, change func() error) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return Unwritable(dir, err)
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return Unwritable(dir, err)
+	}
+	defer folder.Close()
+	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
+		err = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
+	}
+	if err != nil {
+		return Unwritable(dir, err)
+	}
+	return change()
+}

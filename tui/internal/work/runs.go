@@ -113,7 +113,7 @@ func (w *Work) Quit(known []kernel.Summary, leave func(string) tea.Cmd) (questio
 // Verify checks the chain and the seal of a run's ledger.
 func (w *Work) Verify(dir string) tea.Cmd {
 	return func() tea.Msg {
-		report, err := w.seat.Runs.Verify(dir)
+		report, err := w.seat.Runs.Verify(dir, "")
 		if err == nil && !report.OK {
 			err = kernel.Errorf(kernel.CodeNotDone, "the ledger does not verify: %s", report.Detail)
 		}

@@ -1,0 +1,115 @@
+package scaffold
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+)
+
+// project is the folder to find checks in.
+type project string
+
+// Check drafts a document that runs the checks of the project in dir. A target
+// that the project itself calls check or test goes before a guess.
+func Check(dir string) (Draft, bool) {
+	p := project(dir)
+	for _, find := range []func() (command []string, file string){
+		func() ([]string, string) { return p.recipe("just", "check", "test") },
+		func() ([]string, string) { return p.recipe("make", "check", "test") },
+		func() ([]string, string) { return p.script("test", "check") },
+		p.goModule,
+		func() ([]string, string) { return p.recipe("just", "tests", "ci", "build", "default", "all", "") },
+		func() ([]string, string) { return p.recipe("make", "tests", "ci", "all", "build", "") },
+		func() ([]string, string) { return p.script("lint", "build") },
+	} {
+		if command, file := find(); command != nil {
+			const halfAnHour, plenty = 1800, 64 << 20
+			line := strings.Join(command, " ")
+			d := draft("check", "The project passes `"+line+"`", command, p.variables(), limit{halfAnHour, plenty})
+			d.Notes = []string{"it runs `" + line + "`, found in " + file}
+			return d, true
+		}
+	}
+	return Draft{}, false
+}
+
+// read returns the first of the files that is there.
+func (p project) read(names ...string) (name, content string) {
+	for _, name := range names {
+		if source, err := os.ReadFile(filepath.Join(string(p), name)); err == nil {
+			return name, strings.TrimPrefix(string(source), "\ufeff")
+		}
+	}
+	return "", ""
+}
+
+// recipe finds the first of the targets that make or just has; "" is the default one.
+func (p project) recipe(tool string, targets ...string) (command []string, file string) {
+	// A rule, and not an assignment; for just, one that takes no argument it must be given.
+	files, rule := []string{"GNUmakefile", "makefile", "Makefile"}, `(?m)^([^\s:=#][^:=#\n]*[ \t])?%s([ \t][^:=#\n]*)?::?([^=:]|$)`
+	if tool == "just" {
+		files, rule = []string{"justfile", "Justfile", ".justfile"}, `(?m)^@?%s([ \t]+(\*\S+|\S+=\S+))*[ \t]*:([^=]|$)`
+	}
+	file, content := p.read(files...)
+	for _, target := range targets {
+		switch {
+		case file == "":
+		case target == "":
+			return []string{tool}, file
+		case regexp.MustCompile(strings.Replace(rule, "%s", target, 1)).MatchString(content):
+			return []string{tool, target}, file
+		}
+	}
+	return nil, ""
+}
+
+func (p project) script(names ...string) (command []string, file string) {
+	file, content := p.read("package.json")
+	var manifest struct {
+		Scripts map[string]string `json:"scripts"`
+	}
+	if json.Unmarshal([]byte(content), &manifest) != nil {
+		return nil, ""
+	}
+	tool := "npm"
+	if lock, _ := p.read("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"); lock != "" {
+		tool = lock[:strings.IndexAny(lock, "-.")]
+	}
+	for _, name := range names {
+		// npm init writes a test script that only fails.
+		if script := manifest.Scripts[name]; script != "" && !strings.Contains(script, "no test specified") {
+			return []string{tool, "run", name}, file
+		}
+	}
+	return nil, ""
+}
+
+func (p project) goModule() (command []string, file string) {
+	if file, _ = p.read("go.mod"); file == "" {
+		return nil, ""
+	}
+	return []string{"go", "test", "./..."}, file
+}
+
+// variables is what builds commonly need, and what the project's toolchains do. None holds a credential.
+func (p project) variables() []string {
+	names := strings.Fields("PATH HOME USER LANG LC_ALL TMPDIR XDG_CACHE_HOME XDG_CONFIG_HOME SSL_CERT_FILE HTTP_PROXY HTTPS_PROXY NO_PROXY CI")
+	for _, toolchain := range [][2]string{
+		{"go.mod", "GOPATH GOROOT GOCACHE GOMODCACHE GOFLAGS GOPROXY GOPRIVATE GOSUMDB GONOSUMDB GOTOOLCHAIN CGO_ENABLED CC"},
+		{"package.json", "NODE_ENV NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS NVM_DIR VOLTA_HOME"},
+		{"Cargo.toml", "CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS"},
+		{"pyproject.toml requirements.txt setup.py", "VIRTUAL_ENV PYTHONPATH PYENV_ROOT PYENV_VERSION"},
+		{"pom.xml build.gradle build.gradle.kts", "JAVA_HOME"},
+		{"GNUmakefile makefile Makefile", "CC CXX CFLAGS CXXFLAGS LDFLAGS PKG_CONFIG_PATH"},
+	} {
+		if file, _ := p.read(strings.Fields(toolchain[0])...); file != "" {
+			more := slices.DeleteFunc(strings.Fields(toolchain[1]), func(name string) bool { return slices.Contains(names, name) })
+			names = append(names, more...)
+		}
+	}
+	return names
+}
