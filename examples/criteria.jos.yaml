@@ -12,4 +12,5 @@ done:
       type: object
       required: [item, count]
       properties: { count: { type: integer, minimum: 1 } }
-  - A sentence like this one is recorded, and not checked
+  # Plain words are recorded, and not checked.
+  - The count is plausible

@@ -148,6 +148,15 @@ func parseOption(flag, text string) (*jsontree.Value, *Error) {
 	return value, nil
 }
 
+// Refusal is why a run of the plan would end before its first step, or nil.
+// Such a plan lists no steps.
+func (p *Plan) Refusal() error {
+	if p.plan.Refusal == nil {
+		return nil
+	}
+	return p.plan.Refusal
+}
+
 // Secrets names the values that a run of the plan needs.
 func (p *Plan) Secrets() []Secret { return p.plan.Secrets }
 

@@ -64,6 +64,9 @@ func (r *Run) Unknown() []string { return scheduler.Paths(scheduler.Unknown(r.re
 // Failures names the steps whose failure keeps the run from being done.
 func (r *Run) Failures() []string { return scheduler.Paths(r.record.State.Failures()) }
 
+// ResumeCommand is the command line that resumes the run with these steps run again.
+func (r *Run) ResumeCommand(steps []string) string { return scheduler.ResumeCommand(r.record, steps) }
+
 // Request is the document and the options that the run was planned from.
 func (r *Run) Request() (path string, options PlanOptions) {
 	p := r.record.State.Plan

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jos-workstation/jos/kernel/internal/binding"
 	"github.com/jos-workstation/jos/kernel/internal/progress"
 )
 
@@ -110,6 +111,11 @@ func (r *Run) State() State {
 func (r *Run) Step(index int) Step {
 	if r.planned == nil {
 		r.planned = plannedSteps(r.record.State.Steps)
+		if root := r.record.State.Root(); root.Unit.Template {
+			if bound, _ := binding.Ahead(r.record).Bind(root); bound != nil { // without its slots it is shown as written
+				r.planned[0].About, r.planned[0].Want, r.planned[0].Command = bound.Objective, wants(bound.Criteria), bound.Command()
+			}
+		}
 	}
 	step, view := r.record.State.Steps[index], r.planned[index]
 	view.Status, view.Attempt, view.Started, view.Receipt = step.Status(r.record.Alive), step.Attempt, step.Started, step.Receipt()

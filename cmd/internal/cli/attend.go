@@ -13,14 +13,7 @@ const pollEvery = 50 * time.Millisecond
 
 // attend shows a run that this process holds until it is done, and exits with its code.
 func (in *invocation) attend(held *seat.Held) error {
-	go in.relayInterrupts(held)
-	if !in.WantsJSON {
-		in.narrate(held)
-	}
-	run, err := held.Wait()
-	for _, warning := range held.Warnings() {
-		in.Warn(warning)
-	}
+	run, err := in.see(held, true)
 	if err != nil {
 		return in.refuseRun(err)
 	}
@@ -33,6 +26,18 @@ func (in *invocation) attend(held *seat.Held) error {
 		return in.refuseRun(err)
 	}
 	return in.finish(result, result.Code)
+}
+
+// see sees a held run through to its end, telling it as it goes if asked to.
+func (in *invocation) see(held *seat.Held, aloud bool) (*kernel.Run, error) {
+	go in.relayInterrupts(held)
+	if aloud && !in.WantsJSON {
+		in.narrate(held)
+	}
+	for _, warning := range held.Warnings() {
+		in.Warn(warning)
+	}
+	return held.Wait()
 }
 
 // narrate reads the run from its folder, as a watcher in another process would.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
@@ -44,7 +45,7 @@ func (c *gatesCommand) run(in *invocation) error {
 		if gate.By != "" && gate.Pending {
 			remark += "; `jos resume " + gate.Run + "` goes on"
 		}
-		rows = append(rows, []string{gate.ID, in.Status(gate.Status), in.GateTitle(gate), themes.Age(in.Env.Clock().Sub(gate.Asked)), report.Text(remark)})
+		rows = append(rows, []string{gate.ID, in.Status(gate.Status), in.GateTitle(gate), themes.Age(in.Env.Clock().Sub(gate.Asked)) + " ago", report.Text(remark)})
 	}
 	in.Table(rows)
 	return nil
@@ -82,28 +83,35 @@ func (in *invocation) showGate(ref string) error {
 type answerFlags struct {
 	ID       string `arg:"" name:"gate" help:"A gate's id, a unique start of one, or a run that waits at one gate."`
 	Reason   string `placeholder:"TEXT" help:"Why, for the ledger; - reads it from stdin."`
-	NoResume bool   `help:"Only record the answer; 'jos resume' goes on later."`
-	driftFlags
+	NoResume bool   `xor:"resume" help:"Only record the answer; 'jos resume' goes on later."`
 	waitFlag
 	runsFlag
 }
 
-type approveCommand struct{ answerFlags }
+type approveCommand struct {
+	answerFlags
+	driftFlags
+}
 
-func (c *approveCommand) run(in *invocation) error { return c.answer(in, true) }
+func (c *approveCommand) run(in *invocation) error {
+	return c.answer(in, seat.Reply{Approved: true, Anyway: c.Anyway, Rerun: c.Rerun})
+}
 
-type rejectCommand struct{ answerFlags }
+type rejectCommand struct {
+	answerFlags
+	anywayFlag
+}
 
 // run exits 0 when the rejection was taken: that its run is then not done is what was asked for.
 func (c *rejectCommand) run(in *invocation) error {
-	err := c.answer(in, false)
-	if code, ended := err.(exit); ended && code == kernel.CodeNotDone { //nolint:errorlint // attend returns it bare
+	err := c.answer(in, seat.Reply{Anyway: c.Anyway})
+	if errors.Is(err, exit(kernel.CodeNotDone)) {
 		return nil
 	}
 	return err
 }
 
-func (c *answerFlags) answer(in *invocation, approved bool) error {
+func (c *answerFlags) answer(in *invocation, reply seat.Reply) error {
 	ctx := context.Background()
 	reason, err := in.text(c.Reason)
 	if err != nil {
@@ -114,7 +122,8 @@ func (c *answerFlags) answer(in *invocation, approved bool) error {
 		return err
 	}
 	in.Interrupts()
-	held, err := in.seat.Gates.Answer(ctx, gate, seat.Reply{Approved: approved, Reason: reason, NoResume: c.NoResume, Anyway: c.Anyway, Rerun: c.Rerun, Wait: c.Wait})
+	reply.Reason, reply.NoResume, reply.Wait = reason, c.NoResume, c.Wait
+	held, err := in.seat.Gates.Answer(ctx, gate, reply)
 	switch {
 	case err != nil:
 		return err

@@ -6,11 +6,12 @@ import (
 	"github.com/alecthomas/kong"
 )
 
+const tagline = "jos runs work that you declare in a .jos document, shows it live, asks you at\nits gates, and leaves a signed record."
+
 // printHelp lists the verbs that begin with prefix, by topic.
 func (in *invocation) printHelp(prefix []string) {
 	if len(prefix) == 0 {
-		in.Line("jos runs work that you declare in a .jos document, shows it live, asks you at")
-		in.Line("its gates, and leaves a signed record.")
+		in.Line(tagline)
 		in.Line("")
 	}
 	in.Line("Usage: jos VERB [ARGUMENTS] [--json]")

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
@@ -11,10 +15,14 @@ import (
 	"github.com/jos-workstation/jos/themes"
 )
 
-type verifyLedgerCommand struct{ runArgument }
+type verifyLedgerCommand struct {
+	ID  string `arg:"" name:"run" help:"A run's id, a unique start of one, its folder, 'last', or a ledger or export file."`
+	Key string `help:"Accept only this signer: a public key, a file that holds one, or a trusted name."`
+	runsFlag
+}
 
 func (c *verifyLedgerCommand) run(in *invocation) error {
-	verified, err := in.seat.Runs.Verify(c.ID, "")
+	verified, err := in.seat.Runs.Verify(c.ID, c.Key)
 	code := kernel.CodeDone
 	if !verified.OK {
 		code = kernel.CodeNotDone
@@ -25,11 +33,40 @@ func (c *verifyLedgerCommand) run(in *invocation) error {
 	case in.WantsJSON:
 		return in.finish(verified, code)
 	case !verified.OK:
-		return kernel.Errorf(code, "%s does not verify (%s): %s", c.ID, verified.Reason, verified.Detail).Try("do not rely on what it says from that entry on")
+		hint := "nothing vouches for this record: do not rely on it"
+		if verified.Reason == "unknown_signer" {
+			hint = "if you know whose key that is, pass it with --key, or `jos keys trust` it"
+		}
+		return kernel.Errorf(code, "%s does not verify (%s): %s", c.ID, verified.Reason, verified.Detail).Try("%s", hint)
 	}
 	in.Good("%s verifies: %d entries, chained and signed", report.Text(verified.Run), verified.Count)
 	in.Field("head", verified.Head)
 	in.Field("signer", verified.Signer)
+	in.Field("resumes", report.Text(strings.Join(verified.Resumes, ", ")))
+	if verified.Absent != "" {
+		in.Note("it goes on from %s, which is not here to be checked; the plan that was checked holds that run's receipts", report.Text(verified.Absent))
+	}
+	return nil
+}
+
+type exportLedgerCommand struct {
+	runArgument
+	File string `arg:"" optional:"" help:"The file to write, which must not exist; - for stdout. By default RUN.ledger."`
+	Out  string `short:"o" placeholder:"FILE" help:"The same, as a flag."`
+}
+
+func (c *exportLedgerCommand) run(in *invocation) error {
+	exported, err := in.seat.Runs.Export(c.ID, cmp.Or(c.Out, c.File), in.Stdout)
+	switch {
+	case err != nil && !errors.Is(err, syscall.EPIPE):
+		return err
+	case exported.File == "-":
+		return nil
+	case in.WantsJSON:
+		return in.JSON(exported)
+	}
+	in.Good("%s holds the ledger, its seal and the plan with its input; no step's output", in.Path(exported.File))
+	in.Linef("  elsewhere: jos ledger verify %s --key %s", report.Text(filepath.Base(exported.File)), exported.Signer)
 	return nil
 }
 
@@ -58,6 +95,11 @@ func (c *meterCommand) run(in *invocation) error {
 	in.Field("cache hits", strconv.Itoa(summary.CacheHits))
 	in.Field("approvals", strconv.Itoa(summary.Approvals))
 	in.Field("denials", strconv.Itoa(summary.Denials))
+	if dir, err := in.seat.Runs.Find(c.ID); err == nil {
+		if run, _ := kernel.Peek(dir); run.ResumeOf != "" {
+			in.Note("the steps before are in the run that this one resumes: jos meter %s", report.Text(run.ResumeOf))
+		}
+	}
 	return nil
 }
 

@@ -2,15 +2,18 @@ package cli
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/jos-workstation/jos/cmd/internal/report"
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
 )
 
 type runCommand struct {
-	Document string `arg:"" help:"A .jos file, or a folder with a .jos/manifest.jos."`
-	DryRun   bool   `help:"Check everything and print the plan; start nothing."`
+	Arguments []string `arg:"" optional:"" name:"document" help:"A .jos file, or a folder with a .jos/manifest.jos; or after --, one command to run here with PATH and HOME."`
+	DryRun    bool     `help:"Check everything and print the plan; start nothing."`
 	planFlags
 	gateFlags
 	runsFlag
@@ -18,16 +21,22 @@ type runCommand struct {
 
 // planFlags are embedded by the verbs that plan a document.
 type planFlags struct {
-	Flow  string `placeholder:"NAME" help:"The flow to run, if not main."`
-	Input string `placeholder:"JSON" help:"The run's input; - reads it from stdin."`
-	With  string `placeholder:"JSON" help:"The slots of a template, as an object; - reads it from stdin."`
+	Flow   string   `placeholder:"NAME" help:"The flow to run, if not main."`
+	Input  string   `placeholder:"JSON" help:"The run's input; - reads it from stdin."`
+	With   string   `placeholder:"JSON" help:"The slots of a template, as an object; - reads it from stdin."`
+	Env    []string `placeholder:"NAME" help:"Pass one more variable to every step; repeatable."`
+	Secret []string `placeholder:"NAME[=STEP]" sep:"none" help:"Give a vault value to the steps that declare it, or only to one; it is masked in all output. Repeatable."`
 	libraryFlag
 }
 
 // gateFlags are embedded by the verbs that may come to a human gate.
 type gateFlags struct {
-	Approve []string `placeholder:"STEP" sep:"none" help:"Approve the gate after this step in advance: outer/step for a nested one, step#2 for a second; repeatable."`
+	approveFlag
 	waitFlag
+}
+
+type approveFlag struct {
+	Approve []string `placeholder:"STEP" sep:"none" help:"Approve the gate after this step in advance: outer/step for a nested one, step#2 for a second; repeatable."`
 }
 
 type waitFlag struct {
@@ -39,7 +48,11 @@ func (f gateFlags) options() seat.StartOptions {
 }
 
 func (f planFlags) options(in *invocation) (kernel.PlanOptions, error) {
-	options := kernel.PlanOptions{Flow: f.Flow, Libraries: f.Library}
+	options := kernel.PlanOptions{Flow: f.Flow, Libraries: f.Library, Env: f.Env}
+	for _, secret := range f.Secret {
+		name, step, _ := strings.Cut(secret, "=")
+		options.Secrets = append(options.Secrets, kernel.Secret{Name: name, Step: step})
+	}
 	var err error
 	if options.Input, err = in.text(f.Input); err == nil {
 		options.With, err = in.text(f.With)
@@ -55,7 +68,7 @@ func (in *invocation) text(argument string) (string, error) {
 		return argument, nil
 	}
 	text, err := io.ReadAll(io.LimitReader(in.Stdin, enough))
-	return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), err
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(string(text), "\ufeff"), "\n"), "\r"), err
 }
 
 func (c *runCommand) run(in *invocation) error {
@@ -65,6 +78,11 @@ func (c *runCommand) run(in *invocation) error {
 	}
 	if c.DryRun {
 		return in.dryRun(plan, c.Approve)
+	}
+	if plan.Crystallized() {
+		if runs := plan.DryRun(nil).WouldRun; len(runs) > 0 {
+			in.Note("partly crystallized; these would run: %s", report.Text(strings.Join(runs, ", ")))
+		}
 	}
 	in.Interrupts()
 	held, err := in.seat.Runs.Start(plan, c.gateFlags.options())
@@ -76,13 +94,27 @@ func (c *runCommand) run(in *invocation) error {
 
 func (c *runCommand) plan(in *invocation) (*kernel.Plan, error) {
 	options, err := c.planFlags.options(in)
-	if err == nil {
-		err = notADocument(c.Document)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return in.seat.Documents.Plan(c.Document, options)
+	_, command := splitAtDashes(in.Args)
+	switch {
+	case len(c.Arguments) == 1 && (len(command) == 0 || isDocument(in.Env.Abs(c.Arguments[0]))):
+		if err := notADocument(c.Arguments[0]); err != nil {
+			return nil, err
+		}
+		return in.seat.Documents.Plan(c.Arguments[0], options)
+	case len(command) > 0 && len(command) == len(c.Arguments):
+		options.Command = command
+		return in.seat.Documents.Plan(".", options)
+	}
+	return nil, kernel.Errorf(kernel.CodeUsage, "jos run takes one document, or one command after --").Try("for example: jos run release.jos, or jos run -- make test")
+}
+
+// isDocument tells a document from a program after --, which also just ends the flags.
+func isDocument(path string) bool {
+	_, err := os.Stat(filepath.Join(path, ".jos"))
+	return kernel.IsDocument(path) || err == nil
 }
 
 // refuseRun gives a program the format's result object even when there was no run.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
 	"github.com/jos-workstation/jos/kernel"
@@ -21,7 +22,7 @@ func (f limitFlag) limit() int { return int(min(f.Limit, 1<<30)) }
 
 func (f limitFlag) sayIfCut(in *invocation, more bool) {
 	if more {
-		in.Note("only %d are listed; --limit changes that", f.Limit)
+		in.Note("the list stops at %d; --limit changes that", f.Limit)
 	}
 }
 
@@ -32,6 +33,9 @@ type runArgument struct {
 }
 
 type runsCommand struct {
+	Failed bool   `help:"Only those that failed."`
+	Since  string `placeholder:"AGE" help:"Only those begun since then: 90m, 2d or a date."`
+	Seat   string `placeholder:"NAME" help:"Only those that this seat started."`
 	limitFlag
 	runsFlag
 }
@@ -43,7 +47,16 @@ type listedRun struct {
 }
 
 func (c *runsCommand) run(in *invocation) error {
-	runs, more, err := in.seat.Runs.List(c.limit(), nil)
+	var since time.Time
+	if c.Since != "" {
+		var err error
+		if since, err = in.moment("--since", c.Since); err != nil {
+			return err
+		}
+	}
+	runs, more, err := in.seat.Runs.List(c.limit(), func(run kernel.Summary) bool {
+		return (!c.Failed || run.Status == kernel.Failed) && (c.Seat == "" || run.Seat == c.Seat) && !run.Started.Before(since)
+	})
 	if err != nil {
 		return err
 	}
@@ -52,7 +65,7 @@ func (c *runsCommand) run(in *invocation) error {
 	for i, run := range runs {
 		listed[i].Summary = run
 		verified, err := ledger.Verify(filepath.Join(run.Dir, ledger.FileName))
-		if run.Code != nil || verified.Reason != "no_end_entry" {
+		if run.Code != nil || !verified.Unfinished {
 			listed[i].Intact = new(err == nil && verified.OK)
 		}
 	}
@@ -76,6 +89,9 @@ func (in *invocation) runRow(run listedRun) []string {
 		status += " (" + strconv.Itoa(*run.Code) + ")"
 	}
 	row := []string{run.ID, status, themes.Age(in.Env.Clock().Sub(run.Started)) + " ago", report.Text(run.Seat), in.Path(run.Document)}
+	if run.ReplayOf != "" {
+		row[4] += " (a replay)"
+	}
 	if run.Started.IsZero() {
 		row[2] = ""
 	}
@@ -111,8 +127,12 @@ type resumeCommand struct {
 
 // driftFlags are embedded by the verbs that may find the work tree changed.
 type driftFlags struct {
+	anywayFlag
+	Rerun bool `xor:"drift,resume" help:"Start the document over, as it stands now."`
+}
+
+type anywayFlag struct {
 	Anyway bool `xor:"drift" help:"Go on although the work tree or the document has changed."`
-	Rerun  bool `xor:"drift" help:"Start the document over, as it stands now."`
 }
 
 func (c *resumeCommand) run(in *invocation) error {

@@ -8,7 +8,8 @@ import (
 )
 
 type validateCommand struct {
-	Document string `arg:"" help:"A .jos file, or a folder with a .jos/manifest.jos."`
+	Documents []string `arg:"" name:"document" help:"Files, or folders with a .jos/manifest.jos. For several, the JSON is an array."`
+	Strict    bool     `help:"Also require an objective, success criteria and guardrails, and flows that can be planned."`
 	libraryFlag
 }
 
@@ -18,32 +19,81 @@ type libraryFlag struct {
 }
 
 func (c *validateCommand) run(in *invocation) error {
-	if err := notADocument(c.Document); err != nil {
-		return err
-	}
-	v, err := in.seat.Documents.Validate(c.Document, kernel.PlanOptions{Libraries: c.Library})
-	switch {
-	case err != nil:
-		return err
-	case in.WantsJSON:
-		if err := in.JSON(v); err != nil || v.Valid {
+	var all []kernel.Validation
+	code := kernel.CodeDone
+	for _, path := range c.Documents {
+		if err := notADocument(path); err != nil {
 			return err
 		}
-		return exit(kernel.CodeInvalid)
-	case !v.Valid:
-		return &kernel.Error{Code: kernel.CodeInvalid, Problems: v.Problems}
+		v, err := in.seat.Documents.Validate(path, kernel.PlanOptions{Libraries: c.Library})
+		if err != nil {
+			return err
+		}
+		if c.Strict {
+			v = v.Strict()
+		}
+		if all = append(all, v); !v.Valid {
+			code = kernel.CodeInvalid
+		}
+		if !in.WantsJSON {
+			in.validation(v, len(c.Documents) == 1)
+		}
 	}
-	in.Good("%s is valid", in.Path(v.File))
-	in.Field("name", report.Text(v.Name)+" ("+v.Kind+", written as "+v.InputVersion+")")
-	in.Field("id", *v.Artifact)
-	in.Field("objective", report.Text(v.Objective))
-	in.Field("done when", report.Text(strings.Join(v.Want, "; ")))
-	in.Field("flows", report.Text(strings.Join(v.Flows, ", ")))
+	switch {
+	case !in.WantsJSON:
+		return exit(code)
+	case len(all) == 1:
+		return in.finish(all[0], code)
+	}
+	return in.finish(all, code)
+}
+
+func (in *invocation) validation(v kernel.Validation, inFull bool) {
+	if v.Valid {
+		in.Good("%s is valid", in.Path(v.File))
+	}
+	if v.Artifact != nil && inFull {
+		in.Field("name", report.Text(v.Name)+" ("+v.Kind+", written as "+v.InputVersion+")")
+		in.Field("id", *v.Artifact)
+		in.Field("objective", report.Text(v.Objective))
+		in.Field("done when", report.Text(strings.Join(v.Want, "; ")))
+		in.Field("flows", report.Text(strings.Join(v.Flows, ", ")))
+		in.inferred(v.Inferred)
+		for _, missing := range v.Undeclared {
+			in.Linef("  %s %s is not declared", in.Theme().Warn.Render(in.Theme().Glyphs.Warning), missing.Pointer)
+		}
+	}
 	in.Warn(&kernel.Error{Problems: v.Advice})
 	for _, obstacle := range v.Obstacles {
 		in.WarnAbout("a run would stop: ", obstacle)
 	}
-	return nil
+	if !v.Valid {
+		in.Fail(&kernel.Error{Code: kernel.CodeInvalid, Problems: v.Problems})
+	}
+}
+
+// inferred prints a default once, however many steps it applies to.
+func (in *invocation) inferred(all []kernel.Inference) {
+	const definitions = "/orchestration/definitions/"
+	var rows [][]string
+	seen := map[string]int{}
+	for _, each := range all {
+		key := each.Pointer
+		if rest, ok := strings.CutPrefix(key, definitions); ok {
+			_, member, _ := strings.Cut(rest, "/")
+			key = definitions + "*/" + member
+		}
+		if i, ok := seen[key]; ok {
+			rows[i][0] = "    " + key
+			continue
+		}
+		seen[key] = len(rows)
+		rows = append(rows, []string{"    " + report.Text(each.Pointer), report.Text(string(each.Value.Compact())), in.Theme().Muted.Render(each.Source)})
+	}
+	if len(rows) > 0 {
+		in.Line("  Inferred:")
+		in.Table(rows)
+	}
 }
 
 // notADocument names the right verb for an id that was given in a document's place.

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,23 +27,48 @@ func verbs() []verb {
 	return []verb{
 		{"Workstation", "tui", "Open the workstation on a folder.", "jos tui examples", of[tuiCommand]},
 		{"Workstation", "status", "Say what is running and what waits for you.", "jos status --short", of[statusCommand]},
+		{"Workstation", "start", "Write a tour of examples.", "jos start", of[startCommand]},
 
-		{"Documents", "validate", "Check a document without running anything.", "jos validate release.jos", of[validateCommand]},
-		{"Documents", "run", "Run a document.", "jos run release.jos\njos run release.jos --dry-run\njos run release.jos --input '{\"version\": \"1.4.0\"}' --wait", of[runCommand]},
+		{"Documents", "run", "Run a document, or one command.", "jos run release.jos\njos run release.jos --dry-run\njos run release.jos --input '{\"version\": \"1.4.0\"}' --secret TOKEN=publish --wait\njos run -- make test", of[runCommand]},
+		{"Documents", "validate", "Check documents without running anything.", "jos validate release.jos --strict", of[validateCommand]},
+		{"Documents", "init", "Write a first document.", "jos init\njos init deploy", of[initCommand]},
+		{"Documents", "fmt", "Lay documents out in place, as plain UTF-8.", "jos fmt *.jos", of[fmtCommand]},
+		{"Documents", "graph", "Print a document's plan as text or Mermaid.", "jos graph release.jos --format mermaid", of[graphCommand]},
+		{"Documents", "schema", "Print a JSON Schema of documents, for editors.", "jos schema > jos.schema.json", of[schemaCommand]},
+		{"Documents", "migrate", "Write a sealed 0.0.7 document again as 2.0.", "jos migrate old.jos", of[migrateCommand]},
+		{"Documents", "crystallize", "Run a folder, and keep its outputs to serve from now on.", "jos crystallize reports", of[crystallizeCommand]},
 
-		{"Runs", "runs", "List runs, newest first.", "jos runs --limit 10", of[runsCommand]},
+		{"Runs", "runs", "List runs, newest first.", "jos runs --failed --since 2d", of[runsCommand]},
 		{"Runs", "watch", "Follow a run live, or every new run.", "jos watch last\njos watch", of[watchCommand]},
 		{"Runs", "output", "Print what a run's steps printed.", "jos output last test -f", of[outputCommand]},
 		{"Runs", "cancel", "Stop a run, or give up a parked one.", "jos cancel last", of[cancelCommand]},
 		{"Runs", "resume", "Go on with a parked, interrupted or failed run.", "jos resume last\njos resume last test    # the step test was cut off or failed; run it again", of[resumeCommand]},
+		{"Runs", "gc", "Remove old runs.", "jos gc --older-than 30d", of[gcCommand]},
 
 		{"Gates", "gates", "List what waits for a person, or show one gate.", "jos gates\njos gates gate_3f9c", of[gatesCommand]},
 		{"Gates", "approve", "Approve a gate, and resume its run.", "jos approve gate_3f9c", of[approveCommand]},
 		{"Gates", "reject", "Reject a gate.", "jos reject gate_3f9c --reason 'wrong version'", of[rejectCommand]},
 
-		{"Proof", "ledger verify", "Check a run's chain of entries and its signature.", "jos ledger verify last", of[verifyLedgerCommand]},
+		{"Proof", "ledger verify", "Check a run's chain of entries and its signature.", "jos ledger verify last\njos ledger verify release.ledger --key ci.pub", of[verifyLedgerCommand]},
+		{"Proof", "ledger export", "Write a run's ledger, seal and plan as one file.", "jos ledger export last release.ledger", of[exportLedgerCommand]},
+		{"Proof", "replay", "Check or repeat a run, and compare step by step.", "jos replay last --mode deterministic", of[replayCommand]},
 		{"Proof", "meter", "Add up a run's attempts, time and cost.", "jos meter last", of[meterCommand]},
+		{"Proof", "ids", "Print the ids of documents, and whether their seals hold.", "jos ids release.jos", of[idsCommand]},
+		{"Proof", "seal", "Hash a document or folder, and sign it.", "jos seal release.jos --sign", of[sealCommand]},
+		{"Proof", "keys", "List your key and the signers that you have ruled on.", "jos keys", of[keysCommand]},
+		{"Proof", "keys show", "Print your public key, for others to trust.", "jos keys show > me.pub", of[showKeyCommand]},
+		{"Proof", "keys trust", "Trust a signer.", "jos keys trust ci.pub --name ci", of[trustKeyCommand]},
+		{"Proof", "keys revoke", "Stop trusting a signer, for all that it ever signed.", "jos keys revoke ci", of[revokeKeyCommand]},
 
+		{"Secrets", "secrets set", "Store a value in the vault.", "jos secrets set TOKEN --stdin < token.txt", of[setSecretCommand]},
+		{"Secrets", "secrets get", "Check a secret, and print its fingerprint.", "jos secrets get TOKEN", of[getSecretCommand]},
+		{"Secrets", "secrets list", "List the secrets' names.", "jos secrets list", of[listSecretsCommand]},
+		{"Secrets", "secrets delete", "Remove a secret.", "jos secrets delete TOKEN", of[deleteSecretCommand]},
+		{"Secrets", "secrets exec", "Run a command with some secrets in its environment.", "jos secrets exec --only TOKEN -- ./publish.sh", of[execSecretsCommand]},
+		{"Secrets", "secrets migrate", "Move variables into the vault, and check it.", "jos secrets migrate TOKEN API_KEY", of[migrateSecretsCommand]},
+		{"Secrets", "secrets fix-perms", "Make the vault's files private again.", "jos secrets fix-perms", of[fixSecretsCommand]},
+
+		{"jos itself", "verify", "Check that jos can run and sign here, in a temporary home.", "jos verify", of[selfCheckCommand]},
 		{"jos itself", "version", "Print the version.", "jos version", of[versionCommand]},
 	}
 }
@@ -49,11 +76,15 @@ func verbs() []verb {
 // findVerb returns the verb and its arguments. With no verb and no error, help
 // was asked for, on the verbs that begin with rest.
 func findVerb(args []string) (v *verb, rest []string, err error) {
-	if len(args) > 1 && args[0] == "--json" {
-		args = slices.Concat(args[1:2], args[2:min(3, len(args))], args[:1], args[min(3, len(args)):])
-	}
 	switch {
-	case len(args) == 0 || args[0] == "--help" || args[0] == "-h" || len(args) == 1 && (args[0] == "help" || args[0] == "--json"):
+	case len(args) == 0:
+		return &verb{example: "jos --help", command: of[overviewCommand]}, nil, nil
+	case args[0] == "--json":
+		if v, rest, err = findVerb(args[1:]); v != nil {
+			rest = append([]string{"--json"}, rest...)
+		}
+		return v, rest, err
+	case args[0] == "--help" || args[0] == "-h" || len(args) == 1 && args[0] == "help":
 		return nil, nil, nil
 	case args[0] == "help":
 		return findVerb(append(slices.Clone(args[1:]), "--help"))
@@ -86,7 +117,10 @@ func findVerb(args []string) (v *verb, rest []string, err error) {
 }
 
 func unknownVerb(word string, known []string) error {
-	if kernel.IsDocument(word) || strings.Contains(word, "/") {
+	if err := retired(word); err != nil {
+		return err
+	}
+	if _, err := os.Stat(filepath.Join(word, ".jos")); err == nil || kernel.IsDocument(word) || strings.Contains(word, "/") {
 		return kernel.Errorf(kernel.CodeNotDone, "%s is not a verb, and nothing runs by itself", word).Try("`jos run %s` runs it; `jos validate %s` only checks it", word, word)
 	}
 	unknown := kernel.Errorf(kernel.CodeUsage, "there is no verb %.60q", word)

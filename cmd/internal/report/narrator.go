@@ -134,7 +134,12 @@ func (n *Narrator) tellReceipt(step kernel.Step, receipt *kernel.Receipt) {
 		word = "continued"
 	}
 	details := []string{themes.Duration(time.Duration(receipt.DurationMS) * time.Millisecond), attempt(step)}
-	if word != "ok" {
+	switch {
+	case receipt.Unreplayable != "":
+		word, details = "skipped", []string{"not replayed"}
+	case receipt.CacheHit:
+		details[0] = "from its crystal"
+	case word != "ok":
 		details = append(details, cmp.Or(step.Reason, receipt.Reason))
 	}
 	if gate := receipt.Gate; gate != nil && (gate.Pass || receipt.Then != "") {
@@ -142,6 +147,10 @@ func (n *Narrator) tellReceipt(step kernel.Step, receipt *kernel.Receipt) {
 	}
 	details = append(details, map[string]string{"retry": "trying again", "fallback": "its fallback runs"}[receipt.Then])
 	n.say(step, word, strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" }), ", "))
+	// The outcome gives only the first failure's hint, and any limit may need raising.
+	if (receipt.Timeout || receipt.Truncated) && receipt.Then == "" {
+		n.console.Linef("  %s %s", n.console.Theme().Muted.Render(n.name(step)), Text(receipt.Hint))
+	}
 	if step.Gate.Status == kernel.StepWaiting {
 		n.live[step.Index] = true
 		n.say(step, "waiting", "for a person at "+step.Gate.ID)

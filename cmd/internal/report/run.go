@@ -14,7 +14,11 @@ import (
 // Intention says what a run is for, before its first step.
 func (c *Console) Intention(state kernel.State) {
 	root := state.Steps[0]
-	c.Line(strings.TrimSuffix(c.Theme().Title.Render(Text(root.Name))+": "+Text(root.About), ": "))
+	if strings.HasPrefix(root.About, root.Name) {
+		c.Line(c.Theme().Title.Render(Text(root.About)))
+	} else {
+		c.Line(strings.TrimSuffix(c.Theme().Title.Render(Text(root.Name))+": "+Text(root.About), ": "))
+	}
 	c.Field("done when", Text(strings.Join(root.Want, "; ")))
 	var avoid []string
 	for _, pattern := range state.Avoid {
@@ -84,6 +88,9 @@ func (c *Console) Outcome(run *kernel.Run) {
 		if root.Hint != "" {
 			next("%s", Text(root.Hint))
 		}
+		if failures := run.Failures(); root.Flow && len(failures) > 0 && failures[0] != root.Path && !root.Receipt.Refused() && summary.ReplayOf == "" {
+			next("to run that again and go on from there: %s", Text(run.ResumeCommand(failures)))
+		}
 	default:
 		c.Linef("%s  %s: %s  %s", status, name, Text(root.Reason), c.Theme().Muted.Render(summary.ID))
 	}
@@ -118,6 +125,11 @@ func (c *Console) plannedSteps(steps []*kernel.PlannedStep, indent string) {
 		if step.Command != "" {
 			c.command(indent+"    ", step.Command)
 			c.Line(indent + "    " + theme.Muted.Render(fmt.Sprintf("in %s; sees %s; %s", c.Path(step.Cwd), cmp.Or(strings.Join(step.Env, ", "), "no variable"), limits(step.Limits))))
+		}
+		if step.Served {
+			c.Line(indent + "    " + theme.Good.Render("served from its crystal"))
+		} else if step.Unserved != "" {
+			c.Line(indent + "    " + theme.Warn.Render("would run: "+step.Unserved))
 		}
 		if step.Refusal != nil {
 			c.Line(indent + "    " + theme.Bad.Render(Text(step.Refusal.Reason)))

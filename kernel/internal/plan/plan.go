@@ -95,8 +95,13 @@ type Policy struct {
 
 // Tighten is the policy that satisfies both.
 func (p Policy) Tighten(other Policy) Policy {
+	// A folder's manifest is both its document and the last of its chain.
+	avoid := p.Avoid
+	if len(other.Avoid) > 0 && (len(avoid) < len(other.Avoid) || !slices.Equal(avoid[len(avoid)-len(other.Avoid):], other.Avoid)) {
+		avoid = slices.Concat(avoid, other.Avoid)
+	}
 	return Policy{
-		Avoid:       append(p.Avoid[:len(p.Avoid):len(p.Avoid)], other.Avoid...),
+		Avoid:       avoid,
 		Limits:      p.Limits.Min(other.Limits),
 		Permissions: p.Permissions.Narrow(other.Permissions),
 	}

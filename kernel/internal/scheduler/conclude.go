@@ -62,6 +62,7 @@ func (e *Execution) close(step *progress.Step) {
 	parts, failure := step.Children, step.Failure()
 	if step.Recovered() {
 		parts, failure, r.Flow = []*progress.Step{step.Fallback}, nil, "on_error"
+		r.Attempt = step.Attempt // the fallback ends this attempt, and is no further one
 		if step.Fallback.Status(true) == progress.Failed {
 			failure = step.Fallback
 		}

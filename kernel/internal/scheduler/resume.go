@@ -52,12 +52,12 @@ func CheckResume(run *record.Run, names []string, options Options) ([]*progress.
 	for _, step := range unknown {
 		if !slices.ContainsFunc(again, step.Under) {
 			return nil, fault.New(fault.NotDone, "%s was cut off in %s, and what that did is unknown", run.ID, listed(Paths(unknown))).
-				Try("check that it is safe to run again, then: %s", resumeCommand(run, unknown))
+				Try("check that it is safe to run again, then: %s", ResumeCommand(run, Paths(unknown)))
 		}
 	}
 	if end := state.End; end != nil && end.Waiting == nil && end.Code != fault.Cancelled && len(again) == 0 {
 		return nil, fault.New(fault.NotDone, "%s did not get past %s", run.ID, listed(Paths(failures))).
-			Try("to run that again and go on from there: %s", resumeCommand(run, failures))
+			Try("to run that again and go on from there: %s", ResumeCommand(run, Paths(failures)))
 	}
 	return again, checkEnvironment(run, again, options)
 }
@@ -97,6 +97,7 @@ func Paths(steps []*progress.Step) []string {
 	return all
 }
 
-func resumeCommand(run *record.Run, steps []*progress.Step) string {
-	return strings.TrimSpace("jos resume " + run.ID + " " + plan.Task{Argv: Paths(steps)}.Command())
+// ResumeCommand is what a person types to run the named steps again.
+func ResumeCommand(run *record.Run, steps []string) string {
+	return strings.TrimSpace("jos resume " + run.ID + " " + plan.Task{Argv: steps}.Command())
 }

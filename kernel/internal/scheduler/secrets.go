@@ -36,8 +36,9 @@ func CheckSecrets(p *plan.Plan) error {
 	for _, secret := range p.Secrets {
 		alone := plan.Plan{Secrets: []plan.Secret{secret}}
 		if !slices.ContainsFunc(steps, func(step *progress.Step) bool { return len(secretsOf(&alone, step)) > 0 }) {
-			return fault.New(fault.Invalid, "--secret %s: no %s declares that variable", secret.Name, strings.TrimSpace("step "+secret.Step)).
-				Try("list %q in the execution.env of each step that is to get it", secret.Name)
+			// What follows = is not repeated: someone may have put the value there.
+			return fault.New(fault.Invalid, "--secret %s would reach no step", secret.Name).
+				Try("list %q in the execution.env of each step that is to get it; after = comes a step's name, never a value", secret.Name)
 		}
 	}
 	return nil
