@@ -53,8 +53,8 @@ func (m *model) runActions() []action.Action {
 	}
 	return []action.Action{{
 		Name: "run", Keys: []string{"r"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document to run",
-		Help: "run the document", Command: "jos run --wait DOC",
-		Do: func(string) tea.Cmd { return m.run(m.subject.Document) },
+		Help: "run the document; asks what it needs", Command: "jos run --wait DOC",
+		Do: func(string) tea.Cmd { return m.inspect(launch{}) },
 	}, {
 		Name: "cancel", Keys: []string{"C"}, When: runIs(kernel.Running, kernel.Waiting, kernel.Interrupted), Otherwise: "No run on screen is under way",
 		Help: "cancel the run; asks first", Command: "jos cancel RUN",
@@ -68,17 +68,25 @@ func (m *model) runActions() []action.Action {
 		Help: "in Documents: list its runs", Command: "jos runs",
 		Do: plain(m.documents.Open),
 	}, {
+		Name: "verify", Keys: []string{"v"}, When: func() bool { return m.subject.Run != "" && !m.runOnScreen().Alive }, Otherwise: "Only a run that has ended has a seal to verify",
+		Help: "verify the run's ledger", Command: "jos ledger verify RUN",
+		Do: func(string) tea.Cmd { return m.verify() },
+	}, {
+		Name: "replay", Keys: []string{"p"}, When: m.replayable, Otherwise: "Only a run that has ended can be replayed",
+		Help: "replay the run and compare; asks how", Command: "jos replay RUN",
+		Do: func(string) tea.Cmd { return m.replay() },
+	}, {
 		Name: "dry run", Keys: []string{"d"}, Panes: ofDocument, When: hasDocument,
 		Help: "show what a run would do", Command: "jos run --dry-run DOC",
-		Do: func(string) tea.Cmd { return m.open(m.work.DryRun(m.subject.Document, kernel.PlanOptions{})) },
+		Do: func(string) tea.Cmd { return m.inspect(launch{dry: true}) },
 	}, {
 		Name: "edit", Keys: []string{"e"}, Panes: ofDocument, When: hasDocument,
 		Help: "edit the document", Command: "$EDITOR DOC",
 		Do: func(string) tea.Cmd { return m.work.Edit(m.subject.Document) },
 	}, {
-		Name: "verify", Keys: []string{"v"}, When: func() bool { return m.subject.Run != "" && !m.runOnScreen().Alive }, Otherwise: "Only a run that has ended has a seal to verify",
-		Help: "verify the run's ledger", Command: "jos ledger verify RUN",
-		Do: func(string) tea.Cmd { return m.verify() },
+		Name: "run with", Keys: []string{"i"}, Panes: ofDocument, When: hasDocument,
+		Help: "run with a flow, input or slots", Command: "jos run --input JSON --with JSON DOC",
+		Do: func(string) tea.Cmd { return m.inspect(launch{alwaysAsk: true}) },
 	}}
 }
 

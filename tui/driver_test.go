@@ -106,8 +106,10 @@ type terminal struct {
 	title    string
 }
 
-func (d desk) open(args ...string) *terminal {
-	term := &terminal{desk: d, process: d.command(args...), drew: make(chan struct{}, 1), emulator: vt.NewEmulator(80, 24)}
+func (d desk) open(args ...string) *terminal { return d.start(d.command(args...)) }
+
+func (d desk) start(process *exec.Cmd) *terminal {
+	term := &terminal{desk: d, process: process, drew: make(chan struct{}, 1), emulator: vt.NewEmulator(80, 24)}
 	term.emulator.SetCallbacks(vt.Callbacks{Bell: func() { term.bells++ }, Title: func(title string) { term.title = title }})
 	tty, err := pty.StartWithSize(term.process, &pty.Winsize{Cols: 80, Rows: 24})
 	d.must(err)

@@ -15,6 +15,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/documents"
 	"github.com/jos-workstation/jos/tui/internal/feed"
 	"github.com/jos-workstation/jos/tui/internal/flow"
+	"github.com/jos-workstation/jos/tui/internal/form"
 	"github.com/jos-workstation/jos/tui/internal/gates"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
@@ -51,6 +52,8 @@ type model struct {
 	// dialog or filter, while set, takes the keys.
 	dialog ui.Dialog
 	filter *widget.Editor
+	// typed is what each document's form last held.
+	typed map[string]form.Values
 
 	// source is the list that last had the focus, and offered what it last had selected.
 	source           ui.Source
@@ -66,6 +69,7 @@ func newModel(look ui.Look, s *seat.Seat, feeds *feed.Feeds, tasks *work.Work, s
 	m := &model{
 		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name, home: s.Env.Getenv("HOME")},
 		documents: documents.New(look, selected), gates: gates.New(look), flow: flow.New(look), detail: detail.New(look),
+		typed: map[string]form.Values{},
 	}
 	m.panes = []slot{{Pane: m.documents, grows: true}, {Pane: m.gates}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true, grows: true}}
 	m.focus, m.source, m.actions = m.documents, m.documents, m.table()
@@ -93,6 +97,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if m.tick == time.Duration(msg) {
 			m.tick = 0
 		}
+	case launch:
+		cmd = m.launch(msg)
 	case work.Touched:
 		m.feeds.Recheck(string(msg))
 	case ui.Started:

@@ -62,7 +62,7 @@ func TestFrames(t *testing.T) {
 		width, height int
 		ascii         bool
 		keys          string
-	}{"gate": {80, 24, false, ""}, "ascii": {80, 24, true, ""}, "short": {80, 10, false, "3"}, "narrow": {50, 12, false, "4"}, "help": {100, 42, false, "?"}} {
+	}{"gate": {80, 24, false, ""}, "ascii": {80, 24, true, ""}, "short": {80, 10, false, "3"}, "narrow": {50, 12, false, "4"}, "help": {100, 44, false, "?"}} {
 		m := atAGate(t, themes.Options{ASCII: frame.ascii})
 		m.Update(tea.WindowSizeMsg{Width: frame.width, Height: frame.height})
 		got, path := press(m, frame.keys)+"\n", filepath.Join("testdata", name+".txt")

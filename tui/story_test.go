@@ -45,7 +45,7 @@ func TestAParkedRunRingsAndTwoKeysApproveIt(t *testing.T) {
 	screen.expect("bells=1", "title=(1 waiting)", "parked", "1042", "Approving lets this run next", "touch published")
 	screen.press("ay").expect("✓ done", "approved", "Nothing waits")
 	d.published(true)
-	screen.press("v").expect("Ledger verified").press("q").exits(0)
+	screen.press("v").expect("Ledger verified", "which was checked too").press("qq").exits(0)
 }
 
 func TestABurstOfKeysApprovesAGateThatWaitedAtStart(t *testing.T) {

@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"cmp"
+	"path/filepath"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -50,19 +50,13 @@ func (m *model) jumpToGate() {
 	m.detail.ShowOutput()
 }
 
-// run is the one way from a key to a new run.
-func (m *model) run(document string) tea.Cmd {
-	m.work.Start(document, kernel.PlanOptions{})
-	m.detail.ShowOutput()
-	if m.zoomed || m.width < twoColumns {
-		m.focusOn(m.flow)
-	}
-	return nil
-}
-
 // resumable is true of a parked run only once a gate of it has its answer.
 func (m *model) resumable() bool {
-	switch run := m.runOnScreen(); run.Status {
+	run := m.runOnScreen()
+	if run.ReplayOf != "" {
+		return false
+	}
+	switch run.Status {
 	case kernel.Failed, kernel.Cancelled, kernel.Interrupted:
 		return true
 	case kernel.Waiting:
@@ -72,4 +66,22 @@ func (m *model) resumable() bool {
 	}
 }
 
-func (m *model) verify() tea.Cmd { return m.work.Verify(cmp.Or(m.runOnScreen().Dir, m.subject.Run)) }
+// verify needs only the run's folder, since one that is too broken to show has no summary.
+func (m *model) verify() tea.Cmd {
+	run := m.runOnScreen()
+	if run.ID == "" {
+		run = kernel.Summary{ID: filepath.Base(m.subject.Run), Name: filepath.Base(m.subject.Document), Dir: m.subject.Run}
+	}
+	return m.open(m.work.Verify(run))
+}
+
+func (m *model) replayable() bool {
+	run := m.runOnScreen()
+	return run.Code != nil && !run.Alive
+}
+
+func (m *model) replay() tea.Cmd {
+	m.flow.Follow()
+	m.detail.ShowOutput()
+	return m.open(m.work.Replay(m.runOnScreen()))
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"sync"
 
@@ -21,6 +22,9 @@ import (
 
 // Run shows the documents under dir, an absolute path, until the user quits or
 // ctx ends. If dir is a document, it shows its folder with it selected.
+//
+// It takes SIGINT over from the caller, since Ctrl-C in the user's editor raises
+// that here too. At any other time the signal quits.
 //
 // It returns once the terminal is restored and every run that it started is
 // done: those at a gate park, and the others are cancelled. If any was, the
@@ -43,6 +47,8 @@ func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error 
 	program = tea.NewProgram(newModel(look, s, feeds, tasks, selected),
 		tea.WithInput(in), tea.WithOutput(out), tea.WithEnvironment(s.Env.Environ), tea.WithoutSignalHandler())
 
+	ctx, release := untilInterrupted(ctx, tasks.Editing)
+	defer release()
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var helpers sync.WaitGroup
 	helpers.Go(func() { feeds.Run(background) })
@@ -66,4 +72,24 @@ func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error 
 		return errors.Join(err, kernel.Errorf(kernel.CodeUnexecutable, "the screen failed: %v", screenErr).Try("jos tui needs a terminal"))
 	}
 	return err
+}
+
+// untilInterrupted ends with parent, or at the first SIGINT that is not excused.
+func untilInterrupted(parent context.Context, excused func() bool) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	interrupts := make(chan os.Signal, 1)
+	signal.Reset(os.Interrupt)
+	signal.Notify(interrupts, os.Interrupt) // and never stopped: a second one must not cut the sealing of runs short
+	go func() {
+		for ctx.Err() == nil {
+			select {
+			case <-ctx.Done():
+			case <-interrupts:
+				if !excused() {
+					cancel()
+				}
+			}
+		}
+	}()
+	return ctx, cancel
 }

@@ -42,6 +42,9 @@ func (p *Pane) output() []string {
 	if p.scene.State.ID == "" {
 		return words.Sections(lines, p.obstacles(), p.wants(step), p.quiet("Press r to run it, or d for a dry run."))
 	}
+	if p.scene.Replayed != nil && step.Index == 0 {
+		return words.Findings(p.look, *p.scene.Replayed)
+	}
 	clean := termtext.Plain
 	if p.look.Color {
 		clean = termtext.Line
@@ -64,6 +67,12 @@ func (p *Pane) outcome(step kernel.Step) []string {
 	var lines []string
 	if err := p.scene.Output.Err; err != nil {
 		lines = words.Error(p.look, err)
+	}
+	if err := p.scene.NotCompared; err != nil {
+		lines = append(lines, words.Status(p.look, "continued", "The run that this replays cannot be read: "+err.Error()))
+	}
+	if found, ok := p.scene.Finding(step); ok {
+		lines = append(lines, words.Finding(p.look, found))
 	}
 	switch evidence := p.scene.Evidence; {
 	case evidence != nil:

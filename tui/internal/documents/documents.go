@@ -94,11 +94,11 @@ func (p *Pane) fill() {
 	latest := map[string]kernel.Summary{}
 	var documents, runs []widget.Item[row]
 	for _, run := range p.known {
-		if _, seen := latest[run.Document]; !seen {
+		if _, seen := latest[run.Document]; !seen && run.ReplayOf == "" {
 			latest[run.Document] = run
 		}
 		if run.Document == p.opened {
-			runs = append(runs, widget.Item[row]{ID: run.ID, Words: fmt.Sprint(run.ID, " ", run.Status), Value: row{feed.Document{Path: p.opened}, run}})
+			runs = append(runs, widget.Item[row]{ID: run.ID, Words: fmt.Sprint(label(run), run.ID, " ", run.Status), Value: row{feed.Document{Path: p.opened}, run}})
 		}
 	}
 	for _, document := range p.found {
@@ -110,6 +110,13 @@ func (p *Pane) fill() {
 	}
 	p.documents.Set(documents)
 	p.runs.Set(runs)
+}
+
+func label(run kernel.Summary) string {
+	if run.ReplayOf != "" {
+		return "replay "
+	}
+	return ""
 }
 
 func item(r row, name string) widget.Item[row] {
@@ -175,7 +182,7 @@ func (p *Pane) View(width, height int) []string {
 func (p *Pane) draw(r row, width int) string {
 	name, state := words.Path(p.look, r.document.Path), ""
 	if p.Opened() {
-		name = words.Run(p.look, r.run.ID)
+		name = label(r.run) + words.Run(p.look, r.run.ID)
 	}
 	if status := r.status(); status != "" {
 		state = words.Status(p.look, status, status)

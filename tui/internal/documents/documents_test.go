@@ -49,3 +49,17 @@ func TestAnEditedDocumentShowsItsPlan(t *testing.T) {
 		t.Errorf("it shows %+v", subject)
 	}
 }
+
+func TestAReplayIsLabelledAndIsNoOutcome(t *testing.T) {
+	pane := filled()
+	pane.Update(feed.Runs{
+		{ID: "run_000002", Document: "/shop/release.jos", Status: kernel.Failed, Started: uitest.Now(), ReplayOf: "run_000001"},
+		{ID: "run_000001", Document: "/shop/release.jos", Status: kernel.Done, Started: uitest.Now()},
+	})
+	uitest.Frame(t, pane.View(36, 5)[2:], `
+▸ release.jos            ✓ done <1m`)
+	pane.Open()
+	uitest.Frame(t, pane.View(36, 5), `
+▸ replay run_…000002   ✗ failed <1m
+  run_…000001            ✓ done <1m`)
+}

@@ -36,8 +36,14 @@ type Document struct {
 
 // SourceFile is the file that holds a document, which may be named by its folder.
 func SourceFile(document string) string {
-	if info, err := os.Stat(document); err == nil && info.IsDir() {
-		return filepath.Join(document, ".jos", "manifest.jos")
+	if info, err := os.Stat(document); err != nil || !info.IsDir() {
+		return document
+	}
+	manifest := filepath.Join(document, ".jos", "manifest.jos")
+	for _, file := range []string{manifest, manifest + ".yaml"} {
+		if _, err := os.Stat(file); err == nil {
+			return file
+		}
 	}
 	return document
 }

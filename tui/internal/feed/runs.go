@@ -43,7 +43,7 @@ func (f *Feeds) runs(ctx context.Context) {
 		f.send(ui.Notice{Err: err})
 	}
 	for _, run := range listed {
-		if c.known[run.ID] = run; run.Alive {
+		if c.known[run.ID] = filed(run); run.Alive {
 			c.look(run.Dir)
 		}
 	}
@@ -132,6 +132,20 @@ func (c *census) poll() {
 	}
 }
 
+// filed takes the document off a run of a bare command, which names its folder
+// as one, and would pass for a run of that folder's manifest.
+func filed(summary kernel.Summary) kernel.Summary {
+	if kernel.IsDocument(summary.Document) || SourceFile(summary.Document) == summary.Document {
+		return summary
+	}
+	if run, err := kernel.Open(summary.Dir); err == nil {
+		if _, request := run.Request(); len(request.Command) > 0 {
+			summary.Document = ""
+		}
+	}
+	return summary
+}
+
 func (c *census) note(run kernel.Summary) {
 	if !run.Alive {
 		delete(c.live, run.ID)
@@ -139,7 +153,7 @@ func (c *census) note(run kernel.Summary) {
 	if before := c.known[run.ID]; before.Status == run.Status && before.Alive == run.Alive {
 		return
 	}
-	c.known[run.ID], c.changed = run, true
+	c.known[run.ID], c.changed = filed(run), true
 	if previous, ok := c.known[run.ResumeOf]; ok {
 		c.look(previous.Dir)
 	}

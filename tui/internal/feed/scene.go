@@ -31,6 +31,9 @@ type Scene struct {
 	Source     string
 	// Gates is those at which the run waits.
 	Gates []kernel.Gate
+	// Replayed is the findings of a replay that has ended, unless NotCompared says why there are none.
+	Replayed    *kernel.Replayed
+	NotCompared error
 	// Tails is the last line of each running step, by index, as it was printed.
 	Tails map[int]string
 
@@ -40,6 +43,18 @@ type Scene struct {
 	// Evidence is set while that step waits at its gate.
 	Evidence *seat.Evidence
 	Ledger   *Ledger
+}
+
+// Finding is what the replay on screen found for a step, if anything.
+func (s Scene) Finding(step kernel.Step) (kernel.Comparison, bool) {
+	if s.Replayed != nil {
+		for _, found := range s.Replayed.Steps {
+			if found.Step == step.Path && !step.Flow {
+				return found, true
+			}
+		}
+	}
+	return kernel.Comparison{}, false
 }
 
 // Output is the end of what a step has printed.
@@ -66,6 +81,9 @@ type Entry struct {
 
 // liveliest is the step that most deserves a look. It stays on a running one until that ends.
 func liveliest(state kernel.State, gate string, current int) int {
+	if state.ReplayOf != "" && !state.Alive {
+		return 0 // the document's own row has the findings
+	}
 	steps := state.Steps
 	is := func(status kernel.StepStatus) func(kernel.Step) bool {
 		return func(step kernel.Step) bool { return step.Status == status && !step.Flow }

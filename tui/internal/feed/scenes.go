@@ -96,6 +96,7 @@ func (c *camera) read(ctx context.Context, changed bool) bool {
 	scene, before := &c.scene, c.scene
 	if c.run != nil && (c.refresh() || changed) && c.run != nil {
 		changed, scene.State, scene.Gates = true, c.run.State(), c.run.Gates()
+		c.compare()
 	}
 	changed = changed || scene.Err != nil && before.Err == nil
 	if scene.Step = c.want.Step; scene.Step < 0 || scene.Step >= len(scene.State.Steps) {
@@ -129,6 +130,18 @@ func (c *camera) refresh() (changed bool) {
 	}
 	now, shown := c.run.Summary(), c.scene.State
 	return changed || now.Status != shown.Status || now.Alive != shown.Alive
+}
+
+// compare holds a replay against its original, once it has ended.
+func (c *camera) compare() {
+	scene := &c.scene
+	if scene.State.ReplayOf == "" || scene.State.Alive || scene.Replayed != nil {
+		return
+	}
+	original, err := kernel.Open(filepath.Join(filepath.Dir(scene.State.Dir), filepath.Base(scene.State.ReplayOf)))
+	if scene.NotCompared = err; err == nil {
+		scene.Replayed = new(original.Compare(c.run))
+	}
 }
 
 func (c *camera) tails() map[int]string {

@@ -9,6 +9,7 @@ import (
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/words"
 )
 
 const (
@@ -89,7 +90,7 @@ func (p *Pane) stepWords(index int) (word, took, note string) {
 	case elapsed > 0:
 		took = themes.Duration(elapsed)
 	}
-	var notes []string
+	notes := p.provenance(step)
 	if step.Fallback {
 		notes = append(notes, p.look.Muted.Render("fallback"))
 	}
@@ -105,6 +106,21 @@ func (p *Pane) stepWords(index int) (word, took, note string) {
 		notes = append(notes, termtext.Plain(step.Reason))
 	}
 	return string(status), took, strings.Join(notes, "  ")
+}
+
+// provenance tells of an outcome that no command produced here, and of what a replay found.
+func (p *Pane) provenance(step kernel.Step) (notes []string) {
+	switch receipt := step.Receipt; {
+	case receipt == nil:
+	case receipt.Unreplayable != "":
+		return []string{p.look.Warn.Render("passed over") + p.look.Muted.Render(": "+termtext.Plain(receipt.Unreplayable))}
+	case receipt.CacheHit:
+		notes = append(notes, p.look.Accent.Render("from a crystal"))
+	}
+	if found, ok := p.scene.Finding(step); ok {
+		notes = append(notes, words.Result(p.look, found))
+	}
+	return notes
 }
 
 func (p *Pane) gateWords(index int) (word, note string) {

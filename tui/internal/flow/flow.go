@@ -40,6 +40,8 @@ func (p *Pane) Name() string { return Name }
 func (p *Pane) Title() string {
 	title := words.Path(p.look, p.scene.Subject.Document) + " "
 	switch state := p.scene.State; {
+	case state.ReplayOf != "":
+		return title + p.look.Accent.Render("replay") + " " + words.Status(p.look, string(state.Status), string(state.Status))
 	case state.ID != "":
 		return title + p.look.Muted.Render(words.Run(p.look, state.ID)) + " " + words.Status(p.look, string(state.Status), string(state.Status))
 	case len(state.Steps) > 0:
@@ -48,9 +50,13 @@ func (p *Pane) Title() string {
 	return title[:len(title)-1]
 }
 
-// Remark tells a parked run, and one that goes on from another.
+// Remark tells a replay, a parked run, and one that goes on from another.
 func (p *Pane) Remark() string {
 	switch state := p.scene.State; {
+	case p.scene.Replayed != nil:
+		return words.Tally(*p.scene.Replayed)
+	case state.ReplayOf != "":
+		return "replays " + words.Run(p.look, state.ReplayOf)
 	case state.Status == kernel.Waiting && !state.Alive:
 		return "parked"
 	case state.ResumeOf != "":

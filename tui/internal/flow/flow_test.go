@@ -58,3 +58,21 @@ func TestANestedFlowFolds(t *testing.T) {
 ▸   ○ east ▹  pending
     ○ tell    pending`)
 }
+
+func TestRowsTellWhatAReplayFoundAndWhatDidNotRun(t *testing.T) {
+	state := uitest.Plan(t, uitest.Flow("ship", `"pack": {"run": ["true"]}, "ask": {"run": ["true"]}, "date": {"run": ["date"]}`, `"steps": ["pack", "ask", "date"]`))
+	state.ID, state.ReplayOf = "run_2", "run_1"
+	for i, receipt := range []kernel.Receipt{{}, {CacheHit: true}, {Unreplayable: "it is external"}, {}} {
+		state.Steps[i].Status, state.Steps[i].Receipt = kernel.StepOK, &receipt
+	}
+	pane := flow.New(uitest.Look())
+	pane.Update(feed.Scene{State: state, Replayed: &kernel.Replayed{Steps: []kernel.Comparison{
+		{Step: "pack", Result: "same"}, {Step: "ask", Result: "unreplayable"}, {Step: "date", Result: "diverged"},
+	}}})
+	uitest.Frame(t, append(pane.View(60, 20), pane.Remark()), `
+▸ ✓ ship    ok
+    ✓ pack  ok             from a crystal  ✓ same
+    ✓ ask   ok             passed over: it is external
+    ✓ date  ok             ✗ diverged
+1 diverged, 1 unreplayable, 1 same`)
+}

@@ -23,7 +23,7 @@ func Look() ui.Look { return ui.Look{Theme: themes.Default(themes.Options{}), No
 
 // Key is a press of a named key, or of one character.
 func Key(name string) tea.KeyPressMsg {
-	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "left": tea.KeyLeft, "backspace": tea.KeyBackspace}
+	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "left": tea.KeyLeft, "right": tea.KeyRight, "backspace": tea.KeyBackspace}
 	if code, ok := named[name]; ok {
 		return tea.KeyPressMsg{Code: code}
 	}

@@ -106,6 +106,9 @@ func Problems(look ui.Look, status string, problems []kernel.Problem) []string {
 			place += fmt.Sprintf(":%d:%d", problem.Line, problem.Column)
 		}
 		lines := []string{Status(look, status, place) + "  " + look.Accent.Render(termtext.Plain(problem.Pointer)), "  " + termtext.Plain(problem.Message)}
+		if place == "" {
+			lines = []string{Status(look, status, problem.Message)}
+		}
 		if problem.Hint != "" {
 			lines = append(lines, "  "+look.Muted.Render(termtext.Plain(problem.Hint)))
 		}

@@ -35,6 +35,28 @@ func (w *Work) Start(document string, options kernel.PlanOptions) {
 
 func failure(err error) []tea.Msg { return []tea.Msg{ui.Notice{Err: err}} }
 
+// Validate reads what a document asks for. It waits for the disk.
+func (w *Work) Validate(document string) kernel.Validation {
+	validation, _ := w.seat.Documents.Validate(document, kernel.PlanOptions{}) // planning has the same error
+	return validation
+}
+
+// Check says why a run would be refused, if it would. It waits for the disk.
+func (w *Work) Check(document string, options kernel.PlanOptions) error {
+	plan, err := w.seat.Documents.Plan(document, options)
+	if err != nil {
+		return err
+	}
+	return refusal(plan.DryRun(nil))
+}
+
+func refusal(rehearsal kernel.Rehearsal) error {
+	if rehearsal.OK {
+		return nil
+	}
+	return &kernel.Error{Reason: rehearsal.Reason, Hint: rehearsal.Hint, Problems: rehearsal.Problems}
+}
+
 // DryRun shows what a run of a document would do.
 func (w *Work) DryRun(document string, options kernel.PlanOptions) ui.Dialog {
 	look := w.look
@@ -45,8 +67,8 @@ func (w *Work) DryRun(document string, options kernel.PlanOptions) ui.Dialog {
 		}
 		rehearsal := plan.DryRun(nil)
 		verdict := []string{words.Status(look, "ok", "Nothing stands in the way. Nothing was started.")}
-		if !rehearsal.OK {
-			verdict = words.Error(look, &kernel.Error{Reason: rehearsal.Reason, Hint: rehearsal.Hint, Problems: rehearsal.Problems})
+		if err := refusal(rehearsal); err != nil {
+			verdict = words.Error(look, err)
 		}
 		return dialog.Content{Lines: words.Sections(verdict, rehearsed(look, rehearsal.Plan))}
 	}}
@@ -74,6 +96,9 @@ func rehearsed(look ui.Look, step *kernel.PlannedStep) []string {
 	return lines
 }
 
+// Editing reports whether an editor has the terminal, or had it a moment ago.
+func (w *Work) Editing() bool { return w.editors.Load() > 0 }
+
 // Edit hands the terminal to the user's editor, until that ends or the work does.
 func (w *Work) Edit(document string) tea.Cmd {
 	env := w.seat.Env
@@ -82,9 +107,15 @@ func (w *Work) Edit(document string) tea.Cmd {
 		command := exec.CommandContext(w.ctx, "/bin/sh", "-c", "exec "+editor+` "$1"`, "sh", feed.SourceFile(document))
 		command.Env, command.Dir, command.WaitDelay = env.Environ, env.Dir, time.Second
 		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+		w.editors.Add(1)
 		return tea.ExecProcess(command, func(err error) tea.Msg {
+			// The interrupt that ended the editor may not have been heard here yet.
+			time.AfterFunc(time.Second, func() { w.editors.Add(-1) })
 			if err == nil {
 				return nil
+			}
+			if state := command.ProcessState; state != nil && (state.ExitCode() == kernel.CodeCancelled || state.Sys().(syscall.WaitStatus).Signal() == syscall.SIGINT) {
+				return ui.Notice{Text: "The editor was interrupted"}
 			}
 			return ui.Notice{Err: kernel.Errorf(kernel.CodeUnexecutable, "the editor %s failed: %v", editor, err).Try("set EDITOR to the one that you use")}
 		})()

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -108,15 +107,4 @@ func (w *Work) Quit(known []kernel.Summary, leave func(string) tea.Cmd) (questio
 	}
 	quit := dialog.Choice{Hint: ui.Hint{Key: "y", Label: "quit"}, Do: leave}
 	return &dialog.Dialog{Look: w.look, Title: "Quit?", Content: dialog.Content{Lines: lines, Choices: []dialog.Choice{quit}}}, needed
-}
-
-// Verify checks the chain and the seal of a run's ledger.
-func (w *Work) Verify(dir string) tea.Cmd {
-	return func() tea.Msg {
-		report, err := w.seat.Runs.Verify(dir, "")
-		if err == nil && !report.OK {
-			err = kernel.Errorf(kernel.CodeNotDone, "the ledger does not verify: %s", report.Detail)
-		}
-		return ui.Notice{Text: fmt.Sprintf("Ledger verified: %d entries, sealed with your key", report.Count), Err: err}
-	}
 }

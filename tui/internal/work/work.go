@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -30,6 +31,7 @@ type Work struct {
 	// returns when all are done. The error names those that were cancelled.
 	Leave func() (parked []kernel.Summary, err error)
 
+	editors  atomic.Int32
 	underWay sync.WaitGroup
 	mutex    sync.Mutex
 	leaving  bool
