@@ -39,6 +39,13 @@ func TestOrderOfSteps(t *testing.T) {
 		"goto":                         {flow(steps(fails, passes, passes), gated(`{"kind":"auto","expr":"ok","on_fail":"goto:c"}`)), 0, "a=failed b=skipped c=ok"},
 		"a gate that retries":          {flow(steps(sh("test -e x || ! touch x"), passes, passes), gated(`{"kind":"auto","expr":"ok","on_fail":"retry"}`)), 0, "a=ok b=ok c=ok"},
 		"nobody is asked of a failure": {flow(steps(fails, passes, passes), gated(`{"kind":"human"}`)), 1, "a=failed b=skipped c=skipped"},
+		"a gate that is not reached stays shut": {
+			flow(steps(fails, passes, passes+`,"needs":[]`), abc+`,"gates":{"b":{"kind":"human"}}`), 1, "a=failed b=skipped c=skipped",
+		},
+		"a skipped step hands on what it would have got": {
+			flow(steps(fails, passes+`,"needs":["a"]`, passes)+`,"slow":{"needs":[],"run":["sleep","0.2"]}`, `"steps":["a","slow","b","c"],"on_error":"continue"`),
+			1, "a=failed slow=ok b=skipped c=ok",
+		},
 		"a fallback": {
 			flow(steps(fails+`,"execution":{"on_error":{"use":"mend"}}`, passes, passes)+`,"m":{"id":"mend",`+passes+`}`, abc),
 			0, "a=ok a/on_error=ok b=ok c=ok",

@@ -31,7 +31,7 @@ type Excerpt struct {
 // finished is the receipt of the step's latest attempt, or nil while that has none.
 func (r *Run) finished(index int) *Receipt {
 	step := r.record.State.Steps[index]
-	if receipt := step.Receipt(); receipt != nil && receipt.Attempt == step.Attempt {
+	if receipt := step.Receipt(); receipt != nil && receipt.Attempt == step.Attempt && (receipt.Flow == "" || step.Settled() || step.Gated()) {
 		return receipt
 	}
 	return nil

@@ -78,6 +78,17 @@ func TestRejection(t *testing.T) {
 	}
 }
 
+func TestNestedFlowParksAgainOnItsSecondPass(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	run, result := p.run(flow(`"in":`+release("")+`,"z":{`+passes+`}`, `"steps":["in","z"],"gates":{"in":{"kind":"human","on_fail":"retry"}}`))
+	for _, approved := range []bool{true, false, true, true} {
+		run, result = p.answer(run, run.Gates()[0], approved)
+	}
+	want(t, "code", result.Code, 0)
+	want(t, "steps run", p.read("log"), "plan\nship\nplan\nship\n")
+}
+
 func TestWaitingRunTakesItsAnswer(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -137,11 +137,7 @@ func (g *Gates) checkAnswer(ctx context.Context, run *kernel.Run, gate kernel.Ga
 	if run.Summary().Alive || reply.NoResume {
 		return nil
 	}
-	_, request := run.Request()
-	if _, _, err := g.seat.Secrets.forRun(request.Secrets); err != nil {
-		return err
-	}
-	return run.CheckResume(run.Unknown(), g.seat.Runs.kernelOptions(map[string]kernel.Answer{gate.ID: {Approved: reply.Approved}}))
+	return g.seat.Runs.checkResume(run, run.Unknown(), kernel.Options{Answers: map[string]kernel.Answer{gate.ID: {Approved: reply.Approved}}})
 }
 
 func tooLate(gate Gate) error {

@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -37,7 +38,7 @@ func (r *Runs) Resume(ctx context.Context, run *kernel.Run, options ResumeOption
 		return nil, err
 	}
 	if len(options.Approve) > 0 {
-		if err := errors.Join(r.seat.onlyPersons("approving a gate"), run.CheckResume(options.Again, r.kernelOptions(nil))); err != nil {
+		if err := cmp.Or(r.seat.onlyPersons("approving a gate"), r.checkResume(run, options.Again, kernel.Options{Approve: options.Approve})); err != nil {
 			return nil, err
 		}
 	}
@@ -53,8 +54,14 @@ func (r *Runs) Resume(ctx context.Context, run *kernel.Run, options ResumeOption
 	return r.resume(run, answers, options)
 }
 
-func (r *Runs) kernelOptions(answers map[string]kernel.Answer) kernel.Options {
-	return kernel.Options{Environ: r.environ(), Answers: answers}
+// checkResume finds what would refuse a resumption, before an answer is used up on it.
+func (r *Runs) checkResume(run *kernel.Run, again []string, options kernel.Options) error {
+	_, request := run.Request()
+	if _, _, err := r.seat.Secrets.forRun(request.Secrets); err != nil {
+		return err
+	}
+	options.Environ = r.environ()
+	return run.CheckResume(again, options)
 }
 
 func (r *Runs) resume(run *kernel.Run, answers map[string]kernel.Answer, options ResumeOptions) (*Held, error) {
@@ -82,7 +89,7 @@ func (g *Gates) answersFor(ctx context.Context, run *kernel.Run, approve []strin
 	answers := map[string]kernel.Answer{}
 	for _, gate := range run.Gates() {
 		filed, err := g.file(ctx, run, gate)
-		if err == nil && slices.Contains(approve, gate.Step) {
+		if err == nil && slices.ContainsFunc(approve, gate.IsAfter) {
 			filed, err = g.seat.tracker.Gates.Answer(ctx, gate.ID, gate.Digest, tracker.Answer{Approved: true, By: g.seat.Identity().Name})
 		}
 		if err != nil && !errors.Is(err, tracker.ErrNotWaiting) {

@@ -201,7 +201,11 @@ func (b *Binder) flowInput(flow *progress.Step) *jsontree.Value {
 func (b *Binder) last(step *progress.Step) *jsontree.Value {
 	for i := step.Position - 1; i >= 0; i-- {
 		before := step.Parent.Children[i]
-		if step.Entry.Follows(before.Entry) && (before.Receipt() != nil || !before.Settled()) {
+		switch {
+		case !step.Entry.Follows(before.Entry):
+		case before.Settled() && before.Receipt() == nil:
+			return b.last(before) // it was skipped, and hands on what it would have got
+		default:
 			return b.output(before, "last")
 		}
 	}

@@ -110,8 +110,13 @@ func (s *State) obstacle(flow, step *Step) string {
 
 func (s *Step) passed() bool { return s.outcome == OK || s.outcome == Continued }
 
+// skip passes over a step. Its gate then never passes, so nothing behind that runs either.
 func (s *State) skip(step *Step, reason string) {
 	step.Reason = reason
+	if gate := step.Entry.Gate; gate != nil && gate.OnFail != "continue" {
+		s.settleSkipping(step, Skipped, len(step.Parent.Children), "the gate after "+step.Name+" was not reached")
+		return
+	}
 	s.settle(step, Skipped)
 }
 
@@ -126,6 +131,7 @@ func (s *State) close(step *Step, outcome Status) {
 	for _, below := range s.Steps[step.Index:step.end] {
 		if below.phase == gated {
 			below.addWaiting(-1)
+			below.phase, below.outcome = settled, OK // it ran; only its gate stays shut
 		}
 		if below.phase != settled {
 			below.phase, below.outcome = settled, Skipped

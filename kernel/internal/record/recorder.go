@@ -47,6 +47,10 @@ func CreateNext(previous *Run, again []*progress.Step, clock func() time.Time) (
 		return nil, err
 	}
 	for _, receipt := range r.State.Receipts() {
+		// A flow's output is one of its steps', or else of a pass that is over and whose names are free again.
+		if receipt.Flow != "" {
+			continue
+		}
 		if err := r.adopt(previous, receipt); err != nil {
 			r.Discard()
 			return nil, err

@@ -38,7 +38,12 @@ type attempt struct {
 	err     error
 }
 
-func (l launch) run() attempt {
+func (l launch) run() (ended attempt) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			ended = attempt{launch: l, err: internalError(cause)}
+		}
+	}()
 	r := l.receipt
 	stdout, stderr := l.record.NewSink(r.Node, r.Attempt, record.Stdout), l.record.NewSink(r.Node, r.Attempt, record.Stderr)
 	maskedOut, maskedErr := mask.NewWriter(stdout, l.masked), mask.NewWriter(stderr, l.masked)
@@ -158,12 +163,11 @@ func spawnTrouble(a attempt) (reason, hint string) {
 
 func (e *Execution) environmentHint(a attempt) string {
 	const enough = 64 << 10
-	text := a.bound.EngineInput()
+	var stderr string
 	if a.receipt.StderrBytes <= enough {
-		stderr, _ := e.recorder.ReadOutput(a.receipt.Output, record.Stderr) // only a hint rests on it
-		text += " " + stderr
+		stderr, _ = e.recorder.ReadOutput(a.receipt.Output, record.Stderr) // only a hint rests on it
 	}
-	name := e.env.withheld(variables(e.state.Plan, a.bound.Task), text)
+	name := e.env.withheld(variables(e.state.Plan, a.bound.Task), a.bound.EngineInput(), stderr)
 	if name == "" {
 		return ""
 	}

@@ -70,11 +70,11 @@ func (e environment) searchPath() string {
 }
 
 // withheld returns a variable that the caller has, the step did not get, and
-// text speaks of. Programs that miss HOME seldom call it that.
-func (e environment) withheld(passed []string, text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') })
+// its command or stderr speaks of. Programs that miss HOME seldom call it that.
+func (e environment) withheld(passed []string, command, stderr string) string {
+	words := strings.FieldsFunc(command+" "+stderr, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') })
 	for _, symptom := range []string{"home dir", "home folder", "~/", "who you are", "gitconfig", "cache"} {
-		if strings.Contains(strings.ToLower(text), symptom) {
+		if strings.Contains(strings.ToLower(stderr), symptom) {
 			words = append(words, "HOME")
 		}
 	}

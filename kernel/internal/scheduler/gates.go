@@ -19,6 +19,9 @@ type Question struct {
 	Step string
 }
 
+// IsAfter reports whether a name, as --approve takes one, is that of the gated step.
+func (q Question) IsAfter(name string) bool { return plainPath(name) == q.Step }
+
 // Answer is a person's word on a Question.
 type Answer struct {
 	Approved   bool
@@ -61,7 +64,7 @@ func (e *Execution) reachGate(step *progress.Step) {
 	switch {
 	case answered && answer.Digest == digest:
 		e.answer(step, answer, false)
-	case slices.ContainsFunc(e.options.Approve, func(name string) bool { return plainPath(name) == step.Path }):
+	case slices.ContainsFunc(e.options.Approve, Question{Step: step.Path}.IsAfter):
 		e.answer(step, Answer{Approved: true, By: e.options.Seat}, step.Receipt().RunID == e.ID)
 	case !slices.Contains(e.gates.unasked, step):
 		e.gates.unasked = append(e.gates.unasked, step)

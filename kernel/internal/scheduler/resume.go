@@ -33,6 +33,9 @@ func CheckResume(run *record.Run, names []string, options Options) ([]*progress.
 	if end := state.End; end != nil && end.OK {
 		return nil, fault.New(fault.NotDone, "%s is done, so there is nothing to resume", run.ID).Try("`jos resume %s --rerun` starts it over", run.ID)
 	}
+	if err := CheckApprovals(state.Plan, options.Approve); err != nil {
+		return nil, err
+	}
 	var again []*progress.Step
 	for _, name := range names {
 		before := len(again)

@@ -75,6 +75,7 @@ type Execution struct {
 	// failed is why the run cannot be recorded any further.
 	failed error
 
+	attempts   sync.WaitGroup
 	finished   chan attempt
 	requests   chan request
 	stop, kill chan struct{}
@@ -121,6 +122,7 @@ func (e *Execution) Wait() (run *record.Run, warning, err error) {
 
 func (e *Execution) run() {
 	defer close(e.done)
+	defer e.recoverRun()
 	poll := time.NewTicker(cancelPoll)
 	defer poll.Stop()
 	for e.advance(); len(e.running) > 0 || e.waits(); e.advance() {
@@ -141,6 +143,24 @@ func (e *Execution) run() {
 	}
 	e.gates.stopAsking()
 	e.end()
+}
+
+// recoverRun turns a fault of jos's own into an interrupted run with no process
+// left. Unrecovered, it would end every run of the process with exit code 2.
+func (e *Execution) recoverRun() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	e.failed = internalError(cause)
+	e.killOnce.Do(func() { close(e.kill) })
+	e.attempts.Wait()
+	e.gates.stopAsking()
+	e.recorder.Close()
+}
+
+func internalError(cause any) error {
+	return fault.New(fault.Internal, "internal error: %v", cause).Try("this is a fault in jos; the run reads as interrupted")
 }
 
 func (e *Execution) takeRequests() {
@@ -205,7 +225,7 @@ func (e *Execution) advance() {
 			delete(e.running, l.step)
 			continue
 		}
-		go func() { e.finished <- l.run() }()
+		e.attempts.Go(func() { e.finished <- l.run() })
 	}
 	e.askGates()
 }
