@@ -43,7 +43,7 @@ func run(rounds int) error {
 	if err := build(".", b.jos, "./cmd/jos"); err != nil {
 		return err
 	}
-	for _, row := range []func(int) error{b.chains, b.startUp} {
+	for _, row := range []func(int) error{b.chains, b.startUp, b.verifying} {
 		if err := row(rounds); err != nil {
 			return err
 		}

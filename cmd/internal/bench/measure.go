@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -17,6 +19,7 @@ type subject struct {
 	name  string
 	argv  []string
 	times []time.Duration
+	peak  float64
 }
 
 func (s *subject) median() time.Duration {
@@ -32,25 +35,41 @@ func (b bench) write(files map[string]string) error {
 	return nil
 }
 
+func (b bench) command(argv ...string) *exec.Cmd {
+	command := exec.Command(argv[0], argv[1:]...)
+	command.Dir, command.Env = b.dir, append(os.Environ(), "JOS_HOME="+filepath.Join(b.dir, "home"))
+	return command
+}
+
+// peakMegabytes is the most memory that a command held. Linux counts this
+// program's own, from before the exec, so small figures are too high.
+func peakMegabytes(command *exec.Cmd) float64 {
+	unit := 1024.0
+	if runtime.GOOS == "darwin" {
+		unit = 1
+	}
+	return float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * unit / 1e6
+}
+
 // measure takes the subjects in turn, so that a busy moment slows all alike.
 // The first round only warms up.
 func (b bench) measure(title string, rounds int, subjects ...*subject) error {
 	for round := range rounds + 1 {
 		for _, s := range subjects {
-			command := exec.Command(s.argv[0], s.argv[1:]...)
-			command.Dir, command.Env = b.dir, append(os.Environ(), "JOS_HOME="+filepath.Join(b.dir, "home"))
+			command := b.command(s.argv...)
 			start := time.Now()
 			if err := command.Run(); err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
 			if round > 0 {
 				s.times = append(s.times, time.Since(start))
+				s.peak = max(s.peak, peakMegabytes(command))
 			}
 		}
 	}
 	fmt.Printf("\n%s (median of %d)\n", title, rounds)
 	for _, s := range subjects {
-		fmt.Printf("  %-28s %9.2f ms\n", s.name, s.median().Seconds()*1000)
+		fmt.Printf("  %-28s %9.2f ms %6.0f MB\n", s.name, s.median().Seconds()*1000, s.peak)
 	}
 	return nil
 }

@@ -1,10 +1,17 @@
 package main
 
 import (
+	"bytes"
+	"crypto/ed25519"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel/ledger"
 )
 
 // chains runs steps that each start one process and follow the one before.
@@ -64,4 +71,58 @@ func (b bench) startUp(rounds int) error {
 	}
 	compare(jos, empty, 6, 3)
 	return nil
+}
+
+// verifying checks a ledger of the entries that a real chain of steps leaves, repeated.
+func (b bench) verifying(rounds int) error {
+	const entries = 100_000
+	if err := b.write(map[string]string{"sample.jos": chain(10)}); err != nil {
+		return err
+	}
+	if err := b.command(b.jos, "run", "sample.jos", "--runs", "sample").Run(); err != nil {
+		return err
+	}
+	samples, _ := filepath.Glob(filepath.Join(b.dir, "sample", "*", ledger.FileName)) // the pattern is sound
+	public, key, _ := ed25519.GenerateKey(nil)                                        // it never fails
+	var subjects []*subject
+	for _, count := range []int{entries, entries / 10} {
+		path, err := repeat(samples[0], filepath.Join(b.dir, fmt.Sprint("ledger", count)), count, key)
+		if err != nil {
+			return err
+		}
+		subjects = append(subjects, &subject{name: fmt.Sprint("verify ", count), argv: []string{b.jos, "ledger", "verify", path, "--key", ledger.KeyText(public)}})
+	}
+	sum := &subject{name: "sha256sum", argv: []string{"sha256sum", subjects[0].argv[3]}}
+	if err := b.measure("Verifying a ledger, by its number of entries", rounds, append(subjects, sum)...); err != nil {
+		return err
+	}
+	compare(subjects[0], sum, 8, 3)
+	return nil
+}
+
+func repeat(sample, dir string, count int, key ed25519.PrivateKey) (string, error) {
+	source, err := os.ReadFile(sample)
+	if err != nil {
+		return "", err
+	}
+	var entries []ledger.Entry
+	reader := ledger.NewReader(bytes.NewReader(source))
+	for entry, err := reader.Next(); err == nil && entry.Kind != "end"; entry, err = reader.Next() {
+		entry.Body = bytes.Clone(entry.Body)
+		entries = append(entries, entry)
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	writer, err := ledger.Create(dir, entries[0].Run)
+	if err != nil {
+		return "", err
+	}
+	for i := range count - 1 {
+		entry := entries[min(i, 1+i%(len(entries)-1))]
+		if writer.Append(entry.Kind, time.Now(), entry.Body); i%1000 == 0 {
+			_ = writer.Flush() // End returns the failure too
+		}
+	}
+	return filepath.Join(dir, ledger.FileName), errors.Join(writer.End(time.Now(), []byte("{}"), "", "", key), writer.Close())
 }
