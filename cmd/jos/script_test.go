@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"os"
@@ -11,24 +12,31 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestScripts runs testdata/script. Each script has a HOME and a JOS_HOME of its
-// own, $PERSON (the seat's name), $EXAMPLES, and these commands beside testscript's:
+// own, $PERSON (the seat's name), $EXAMPLES, $BUILD_CACHE (Go's), and these
+// commands beside testscript's:
 //
 //	exits CODE PROGRAM ARG...   like exec, and the exit code must be CODE
 //	[!] json FILE POINTER WANT  the member matches the regular expression, whole
 //	setjson NAME FILE POINTER   put the member in a variable
 //	await FILE [PATTERN]        wait until the file is there, and matches
 //	edit FILE PATTERN TEXT      replace the first match
+//	resave FORM FROM TO         copy a file as crlf, bom, utf16le or utf16be
 //	killkeeper                  kill the store's keeper and wait for it
 //
 // FILE may be stdout for json and setjson, and must hold exactly one value. A
 // string is read bare, the rest as compact JSON; an array has a /length.
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	buildCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
@@ -39,7 +47,8 @@ func TestScripts(t *testing.T) {
 				return err
 			}
 			env.Vars = append(env.Vars, "HOME="+home, "JOS_HOME="+filepath.Join(home, ".jos"), "PERSON="+account.Username,
-				"EXAMPLES="+examples, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+env.WorkDir)
+				"EXAMPLES="+examples, "BUILD_CACHE="+strings.TrimSpace(string(buildCache)),
+				"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+env.WorkDir)
 			env.Defer(func() {
 				if err := killKeepers(env.WorkDir); err != nil {
 					t.Error(err)
@@ -49,6 +58,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "json": jsonCommand, "setjson": setJSONCommand, "await": awaitCommand, "edit": editCommand,
+			"resave":     resaveCommand,
 			"killkeeper": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(killKeepers(ts.Getenv("WORK"))) },
 		},
 	})
@@ -116,6 +126,27 @@ func editCommand(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("no match in %s:\n%s", args[0], text)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text[:span[0]]+args[2]+text[span[1]:]), 0o600))
+}
+
+func resaveCommand(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, negated || len(args) != 3, "resave FORM FROM TO")
+	text := ts.ReadFile(args[1])
+	var saved []byte
+	var err error
+	switch args[0] {
+	case "crlf":
+		saved = []byte(strings.ReplaceAll(text, "\n", "\r\n"))
+	case "bom":
+		saved = []byte("\ufeff" + text)
+	case "utf16le":
+		saved, err = binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+text)))
+	case "utf16be":
+		saved, err = binary.Append(nil, binary.BigEndian, utf16.Encode([]rune("\ufeff"+text)))
+	default:
+		ts.Fatalf("there is no form %q", args[0])
+	}
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), saved, 0o600))
 }
 
 // member reads one member of a JSON text as text.
