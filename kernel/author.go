@@ -55,7 +55,7 @@ func Seal(path string, key ed25519.PrivateKey) (Edit, error) {
 	if signer, signed := sealed.Signer(); signed {
 		edit.Notes = []string{"signed by " + signer}
 	} else if doc.Root.Has("integrity", "signature") {
-		edit.Notes = []string{"its signature no longer held, and was removed"}
+		edit.Notes = []string{"its signature no longer held, and was removed; `jos seal --sign` signs again"}
 	}
 	return edit, nil
 }

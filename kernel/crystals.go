@@ -49,6 +49,14 @@ func (r *Run) Crystals() (Crystals, error) {
 		owner += "#" + flow.Name
 	}
 	var crystals Crystals
+	// The same command in two folders has one key, and may have two outputs.
+	outputs, ambiguous := map[string]string{}, map[string]bool{}
+	for _, receipt := range state.Receipts() {
+		if earlier, seen := outputs[receipt.CrystalKey]; seen && earlier != receipt.OutputHash {
+			ambiguous[receipt.CrystalKey] = true
+		}
+		outputs[receipt.CrystalKey] = receipt.OutputHash
+	}
 	binder := binding.New(r.record)
 	for _, step := range state.Steps {
 		if step.Unit.Flow != nil || step.Receipt() == nil {
@@ -56,7 +64,7 @@ func (r *Run) Crystals() (Crystals, error) {
 		}
 		// A step that passed only on being told of its failure has no output for its first input.
 		first := step.Receipts[0]
-		if bound, _ := binder.Bind(step); bound == nil || !first.OK || !scheduler.Servable(bound.Class, isFolder) {
+		if bound, _ := binder.Bind(step); bound == nil || !first.OK || ambiguous[first.CrystalKey] || scheduler.Servable(p, bound, isFolder) != nil {
 			crystals.Left = append(crystals.Left, step.Path)
 			continue
 		}

@@ -64,6 +64,13 @@ func TestOrderOfSteps(t *testing.T) {
 			flow(steps(sh("sleep 600")+`,"execution":{"on_error":"continue"}`, passes, passes), abc, `"guardrails":{"limit":{"seconds":0.1}}`),
 			4, "a=continued b=failed c=skipped",
 		},
+		"a fallback has time of its own": {
+			flow(`"m":{"id":"mend",`+passes+`},"n":`+flow(`"a":{"run":["sleep","600"]}`, `"steps":["a"]`, `"guardrails":{"limit":{"seconds":0.5}},"execution":{"on_error":{"use":"mend"}}`), `"steps":["n"]`),
+			0, "n=ok n/a=failed n/on_error=ok",
+		},
+		"no retry hides a timeout": {
+			flow(`"a":{"run":["sleep","600"]}`, `"steps":["a"]`, `"guardrails":{"limit":{"seconds":0.05,"retries":1}}`), 124, "a=failed",
+		},
 		"no steps": {flow(``, `"steps":[]`), 0, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

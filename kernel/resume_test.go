@@ -49,6 +49,18 @@ func TestParkAndResume(t *testing.T) {
 	want(t, "steps run", p.read("log"), "plan\nship\n")
 }
 
+func TestTheRunThatWaitReturnsCanBeResumed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	execution, err := kernel.Start(p.load(release(""), kernel.PlanOptions{}), p.options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parked, _ := execution.Wait()
+	_, result := p.answer(parked, parked.Gates()[0], true)
+	want(t, "code", result.Code, 0)
+}
+
 func TestAnswerToSomethingElseIsVoid(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
@@ -120,6 +132,19 @@ func TestFailedStepRunsAgainOnlyWhenNamed(t *testing.T) {
 	_, result := p.finish(failed.Resume([]string{"in/b"}, p.options))
 	want(t, "steps run", p.read("log"), "a\nb\nb\nc\n")
 	wantIn(t, "output", result.Output.Stdout, `\"input\":\"A\"`)
+}
+
+func TestApprovalDoesNotOutliveWhatItRestedOn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	run, _ := p.run(flow(`"build":{`+sh("test -e mended")+`},"review":`+flow(`"show":{`+passes+`}`, `"steps":["show"]`)+`,"ship":{"needs":["build"],`+sh("echo ship >>log")+`}`,
+		`"steps":["build","review","ship"],"gates":{"review":{"kind":"human"}},"on_error":"continue"`))
+	run, _ = p.answer(run, run.Gates()[0], true)
+	p.write("mended", "")
+	_, err := run.Resume([]string{"build"}, p.options)
+	wantIn(t, "hint", kernel.AsError(err).Hint, " build review")
+	run, _ = p.finish(run.Resume([]string{"build", "review"}, p.options))
+	want(t, "steps", statuses(run), "build=ok review=waiting review/show=ok ship=pending")
 }
 
 // cutAfter leaves a run as a kill after its n-th entry would have.

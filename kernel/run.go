@@ -80,6 +80,10 @@ func (r *Run) Request() (path string, options PlanOptions) {
 	return p.Document, options
 }
 
+// Signers are the keys on whose word the run's privileged steps were planned.
+// Before running more of them, ask whether those are still trusted.
+func (r *Run) Signers() []string { return r.record.State.Plan.Signers }
+
 // Edited lists the documents of the plan that now say something else. The plan
 // stands without them, so one that is gone is not listed.
 func (r *Run) Edited() []string {

@@ -131,7 +131,7 @@ func (g *Gates) checkAnswer(ctx context.Context, run *kernel.Run, gate kernel.Ga
 	if err := g.seat.Runs.checkRecord(run); err != nil || !reply.Approved && len(run.Outlook(gate, false)) == 0 {
 		return err
 	}
-	if err := cmp.Or(run.CheckOutput(gate.Index), g.seat.Runs.checkDrift(ctx, run, reply.Anyway)); err != nil {
+	if err := cmp.Or(g.seat.Runs.checkSigners(run), run.CheckOutput(gate.Index), g.seat.Runs.checkDrift(ctx, run, reply.Anyway)); err != nil {
 		return err
 	}
 	if run.Summary().Alive || reply.NoResume {

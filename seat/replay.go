@@ -20,6 +20,8 @@ func (r *Runs) Replay(run *kernel.Run, mode string, approve []string) (held *Hel
 	_, request := run.Request()
 	if mode == kernel.ReplayVerify {
 		request.Secrets = nil
+	} else if err := r.checkSigners(run); err != nil {
+		return nil, nil, err
 	}
 	held, err = r.hold(StartOptions{Approve: approve}, request.Secrets, nil, func(o kernel.Options) (*kernel.Execution, error) { return run.Replay(mode, o) })
 	return held, run, err

@@ -31,7 +31,7 @@ func (r *Runs) Resume(ctx context.Context, run *kernel.Run, options ResumeOption
 	if summary := run.Summary(); summary.Alive || summary.Next != "" {
 		return r.resume(run, nil, options) // which says who has it
 	}
-	if err := r.checkRecord(run); err != nil {
+	if err := cmp.Or(r.checkRecord(run), r.checkSigners(run)); err != nil {
 		return nil, err
 	}
 	if err := r.checkDrift(ctx, run, options.Anyway); err != nil {

@@ -139,8 +139,9 @@ func without(environ []string, names ...string) []string {
 	})
 }
 
-// forRun reads the values that a run needs. A variable that has a secret's name
-// is masked too, as it is most likely that secret, from `secrets exec`.
+// forRun reads the values that a run needs, and lists others to mask: the rest
+// of the vault, unless so short that ordinary output would be garbled, and each
+// variable with a secret's name, which is most likely from `secrets exec`.
 func (s *Secrets) forRun(wanted []kernel.Secret) (values map[string]string, masked []string, err error) {
 	names := make([]string, len(wanted))
 	for i, secret := range wanted {
@@ -150,6 +151,12 @@ func (s *Secrets) forRun(wanted []kernel.Secret) (values map[string]string, mask
 		return nil, nil, err
 	}
 	all, _ := s.vault.Names() // a run that wants no secret is not stopped by a broken vault
+	const telling = 8
+	for _, name := range all {
+		if value, _ := s.vault.Get(name); len(value) >= telling {
+			masked = append(masked, value)
+		}
+	}
 	for _, name := range append(all, signingKeyVariable) {
 		if value := s.seat.Env.Getenv(name); value != "" {
 			masked = append(masked, value)

@@ -86,6 +86,17 @@ func (r *Runs) checkRecord(run *kernel.Run) error {
 		Try("`jos resume %s --rerun` starts over without it; `jos keys trust` accepts a signer whom you know", summary.ID)
 }
 
+// checkSigners refuses to run more of a privileged plan whose signer has since lost the user's trust.
+func (r *Runs) checkSigners(run *kernel.Run) error {
+	for _, key := range run.Signers() {
+		if !r.seat.Keys.trusts(key) {
+			return kernel.Errorf(kernel.CodeUnexecutable, "%s is privileged on the word of %s, which is now unknown or revoked", run.Summary().ID, key).
+				Try("have the document signed by a trusted key, and run it afresh")
+		}
+	}
+	return nil
+}
+
 // Meter adds up a run, if its ledger verifies.
 func (r *Runs) Meter(ref string) (ledger.Summary, error) {
 	path, err := r.ledgerPath(ref)

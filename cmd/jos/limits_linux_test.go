@@ -23,9 +23,12 @@ func TestADocumentOverALimitIsRefusedInLittleMemory(t *testing.T) {
 		{"long", `{"run": ["true"]}` + strings.Repeat(" ", mebibyte), "1 MiB", 2, both},
 		{"brackets", strings.Repeat("[", mebibyte), `\b64\b`, 2, both},
 		{"dashes", strings.Repeat("- ", mebibyte/2), `\b64\b`, 2, yaml},
-		{"aliases", "a: &a [1,2,3,4,5,6,7,8]\nb: [" + strings.Repeat("*a,", mebibyte/3-20) + "*a]", "alias", 2, yaml},
+		{"aliases", "a: &a [1,2,3,4,5,6,7,8]\nb: [" + strings.Repeat("*a,", 199_000) + "*a]", "alias", 2, yaml},
+		{"values", "a: &a 1\nb: [" + strings.Repeat("*a,", mebibyte/3-20) + "*a]", "200,000", 2, yaml},
+		{"levels", strings.Repeat("[", 20_000), "deeper than 64", 2, both},
 		{"steps", repeated(command, 10_001), "10,?000", 4, both},
-		{"more-steps", repeated(command, 250_000), "10,?000", 4, both},
+		{"more-steps", repeated(command, 250_000), "10,?000", 4, []string{".jos"}},
+		{"more-steps", repeated(command, 150_000), "10,?000", 4, yaml},
 		{"nested-steps", repeated(repeated(repeated(command, 100), 100), 100), "10,?000", 4, both},
 	} {
 		for _, extension := range c.extensions {

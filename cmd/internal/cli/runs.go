@@ -72,7 +72,11 @@ func (c *runsCommand) run(in *invocation) error {
 	if in.WantsJSON {
 		return in.JSON(listed)
 	}
-	if len(runs) == 0 {
+	switch {
+	case len(runs) > 0:
+	case c.Failed || c.Since != "" || c.Seat != "":
+		in.Note("no run matches")
+	default:
 		in.Note("no runs to list; `jos run DOC` starts one")
 	}
 	var rows [][]string

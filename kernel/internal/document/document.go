@@ -85,6 +85,12 @@ func (d *Document) normalise(c *checker) *jsontree.Value {
 		d.Form, d.InputVersion = formCurrent, version
 	case first:
 		d.Form, d.InputVersion = formFirst, version
+	case header == nil && w.Has("run"):
+		hint := `say what the command is for, such as "intent": "The tests pass"`
+		if near := fault.Nearest("intent", w.Names()); near != "" {
+			hint = fmt.Sprintf(`did you mean "intent" by %q?`, near)
+		}
+		c.fail(w, "", `the member "intent" is missing`, hint)
 	case header == nil:
 		c.fail(w, "", `the member "jos" is missing, so this is no .jos document`, `begin with "jos": {"version": "2.0.0", "kind": "atom"}`)
 	case header.Get("version").Is(jsontree.String):

@@ -112,7 +112,10 @@ func ReadAll(file *os.File, limit int64) ([]byte, error) {
 	return source[:n], err
 }
 
-func isYAML(path string) bool { return filepath.Ext(path) == ".yaml" || filepath.Ext(path) == ".yml" }
+func isYAML(path string) bool {
+	ending := strings.ToLower(filepath.Ext(path))
+	return ending == ".yaml" || ending == ".yml"
+}
 
 func parseSource(path string, source []byte) (*jsontree.Value, *fault.Problem) {
 	if isYAML(path) {

@@ -62,10 +62,12 @@ func (d *Document) With(name string, value *jsontree.Value) (*Document, *fault.E
 	}
 	source := layOut(written)
 	if isYAML(d.Path) {
-		// JSON is YAML too, so the layout above stands in if the splice goes wrong.
 		spliced := spliceYAML(d.source, d.written, name, value)
 		if read, _ := parseSource(d.Path, spliced); read != nil && bytes.Equal(read.Canonical(), written.Canonical()) {
 			source = spliced
+		} else if bytes.Contains(d.source, []byte("#")) {
+			// Otherwise JSON, which is YAML too, stands in.
+			return nil, fault.New(fault.NotDone, "%s cannot be given %s without losing its comments", d.Path, name).Try("start each of its top members on a line of its own, unindented")
 		}
 	}
 	changed, invalid := Parse(d.Path, source)
@@ -88,13 +90,18 @@ func spliceYAML(source []byte, written *jsontree.Value, name string, value *json
 		}
 		lines = slices.Delete(lines, start, end)
 	}
+	var added []string
 	if value != nil {
-		lines = append(lines, name+":\n")
+		added = append(added, name+":\n")
 	}
 	for _, m := range value.Fields() {
-		lines = append(lines, fmt.Sprintf("  %s: %s\n", m.Name, m.Value.Compact()))
+		added = append(added, fmt.Sprintf("  %s: %s\n", m.Name, m.Value.Compact()))
 	}
-	return []byte(strings.Join(lines, ""))
+	end := slices.IndexFunc(lines, func(line string) bool { return strings.TrimRight(line, " \r\n") == "..." })
+	if end < 0 {
+		end = len(lines)
+	}
+	return []byte(strings.Join(slices.Insert(lines, end, added...), ""))
 }
 
 // Source is the text that d was read from.

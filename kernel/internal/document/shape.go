@@ -223,6 +223,9 @@ func unknownMemberHint(s *shape, name string) string {
 	if home := homeOf(name); home != "" && s.member(strings.Split(home, ".")[0]) != nil {
 		return fmt.Sprintf("here it is spelled %s", home)
 	}
+	if near := fault.Nearest(name, shortNames()); near != "" && s.member("jos") != nil && s.member("needs") == nil {
+		return fmt.Sprintf("did you mean %q, of the short form?", near)
+	}
 	for _, m := range s.members {
 		if m.shape.member(name) != nil {
 			return fmt.Sprintf("it belongs inside %q", m.name)

@@ -8,6 +8,10 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/jsontree"
 )
 
+func shortNames() []string {
+	return strings.Fields("intent done avoid require limit retries run shell cwd env engine inputs outputs on_error sig use with as parallel")
+}
+
 // homeOf says where a member of the short form lives in a 2.0 document.
 func homeOf(name string) string {
 	switch name {

@@ -28,6 +28,8 @@ func diagnose(source []byte, offset int, fallback string) *fault.Problem {
 		cause, hint = "a comment", `JSON has none: use a member such as "x-note", or write the document as .jos.yaml`
 	case isCurly(next):
 		cause, hint = "a curly quote", `type a straight quote (") in its place`
+	case next == '`':
+		cause, hint = "a Markdown code fence or backtick", "keep only what is between the fences"
 	case next == '\'':
 		cause, hint = "a single quote", `JSON strings take double quotes (")`
 	case (next == '\n' || next == '\r' || unicode.IsLetter(next)) && overrun >= 0:

@@ -23,6 +23,15 @@ func ParseYAML(source []byte, limit int, measure func(member string) bool) (*Val
 	if problem := checkEncoding(source); problem != nil {
 		return nil, problem
 	}
+	// The library builds its whole tree before anything can be counted, at 200 bytes a value.
+	const mostValues = 200_000
+	values := bytes.Count(source, []byte("- "))
+	for _, mark := range []byte(",[{\n") {
+		values += bytes.Count(source, []byte{mark})
+	}
+	if values > mostValues {
+		return nil, problemAt(source, 0, "YAML with over 200,000 lines, brackets, commas and list items is not read", "split the document, or write it as JSON; either may nest 64 levels deep")
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(source))
 	var first, second yaml.Node
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
@@ -46,6 +55,9 @@ func yamlSyntax(err error) *fault.Problem {
 		problem.Line, _ = strconv.Atoi(place[len("line "):]) // the library wrote it
 		message = rest
 	}
+	if strings.Contains(message, "max depth") {
+		return tooDeep(&Value{Line: int32(problem.Line), Column: 1})
+	}
 	problem.Message = "document is not valid YAML: " + message
 	return problem
 }
@@ -64,7 +76,7 @@ func (c *converter) value(node *yaml.Node, pointer, member string, depth int) (*
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	if c.room -= len(node.Value) + 2; c.room < 0 {
+	if c.room -= len(node.Value) + 1; c.room < 0 {
 		pointer = ""
 		return fail("with its aliases written out, the document is larger than 1 MiB", "repeat less: a definition can be listed, or used, any number of times")
 	}

@@ -4,10 +4,14 @@ package mask
 import (
 	"bytes"
 	"io"
+	"strings"
 )
 
 // Cover is what stands in a value's place.
 const Cover = "***"
+
+// Telling is the length from which a piece of a value is unlikely to turn up by chance.
+const Telling = 8
 
 // Writer passes on all but the values. It holds back only an ending that could
 // be the start of one, so ordinary output is not delayed.
@@ -25,6 +29,12 @@ func NewWriter(to io.Writer, values []string) *Writer {
 	for _, value := range values {
 		if value != "" {
 			w.values = append(w.values, []byte(value))
+		}
+		// A key of several lines is often printed with other line ends, or in part.
+		for line := range strings.Lines(value) {
+			if line = strings.TrimSpace(line); len(line) >= Telling && line != value {
+				w.values = append(w.values, []byte(line))
+			}
 		}
 	}
 	return w

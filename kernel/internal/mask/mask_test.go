@@ -18,10 +18,11 @@ func masked(values []string, cut bool, writes ...string) string {
 
 func TestMasking(t *testing.T) {
 	for got, want := range map[string]string{
-		masked([]string{"token"}, false, "a to", "k", "en b tok"):   "a *** b tok",
-		masked([]string{"token"}, true, "a tok"):                    "a ***",
-		masked([]string{"ab", "abcd", "cde"}, false, "-abc", "de-"): "-***-",
-		masked([]string{"a\nb"}, false, "a\n", "ba\nb."):            "******.",
+		masked([]string{"token"}, false, "a to", "k", "en b tok"):          "a *** b tok",
+		masked([]string{"line-one\nline-two"}, false, "line-two line-one"): "*** ***",
+		masked([]string{"token"}, true, "a tok"):                           "a ***",
+		masked([]string{"ab", "abcd", "cde"}, false, "-abc", "de-"):        "-***-",
+		masked([]string{"a\nb"}, false, "a\n", "ba\nb."):                   "******.",
 	} {
 		if got != want {
 			t.Errorf("%q, want %q", got, want)

@@ -57,6 +57,10 @@ func (b *builder) flow(s site, name string, written *jsontree.Value) *Flow {
 	pointer := jsontree.Pointer("/orchestration/flows", name)
 	flow := &Flow{Name: name, OnError: written.Get("on_error").Str(), Outputs: written.Get("outputs").Str()}
 	flow.Serial = flow.OnError == "halt" || written.Get("parallel").Is(jsontree.Bool) && !written.Get("parallel").True()
+	if len(written.Get("steps").List()) > MaxSteps {
+		b.refuse(tooManySteps())
+		return flow
+	}
 	definitions := document.Definitions(s.value)
 	occurrences, first := map[string]int{}, map[string]Step{}
 	for i, listed := range written.Get("steps").List() {
@@ -82,11 +86,9 @@ func (b *builder) flow(s site, name string, written *jsontree.Value) *Flow {
 	if flow.Outputs != "" && occurrences[flow.Outputs] == 0 {
 		b.problem(s, written.Get("outputs"), pointer+"/outputs", fmt.Sprintf("%q is not a step of this flow", flow.Outputs), "name the step whose output the flow gives")
 	}
-	if len(flow.Steps) <= MaxSteps {
-		flow.Steps = afterNeeds(flow.Steps, occurrences)
-		linkReads(flow.Steps)
-		b.gates(s, flow, written.Get("gates"), pointer+"/gates", occurrences)
-	}
+	flow.Steps = afterNeeds(flow.Steps, occurrences)
+	linkReads(flow.Steps)
+	b.gates(s, flow, written.Get("gates"), pointer+"/gates", occurrences)
 	return flow
 }
 

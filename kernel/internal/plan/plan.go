@@ -41,6 +41,8 @@ type Plan struct {
 	// Units holds each distinct piece of work once; the last is the document's own.
 	Units    []*Unit            `json:"units"`
 	Detached *document.Detached `json:"integrity_ref,omitzero"`
+	// Signers are the keys on whose word the privileged parts run.
+	Signers []string `json:"signers,omitempty"`
 	// Crystals holds those of the scope by key, and Context is the ctx_class in
 	// their keys. Crystallized says that the folder has crystallized this flow.
 	Crystals     map[string]Crystal `json:"crystals,omitempty"`

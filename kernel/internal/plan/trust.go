@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
@@ -66,7 +67,9 @@ func (b *builder) distrust(file *document.Document, place string) *fault.Error {
 	case !signed:
 		return refusal("has one that does not verify").Try("read it, then sign it again with `jos seal --sign`")
 	case b.options.Trusts == nil || !b.options.Trusts(key):
-		return refusal("is signed by an unknown or revoked key").Try("if you know whose it is: jos keys trust %s", key)
+		return refusal("is signed by an unknown or revoked key").Try("`jos keys` lists the revoked ones; if it is new and you know whose it is: jos keys trust %s", key)
+	case !slices.Contains(b.plan.Signers, key):
+		b.plan.Signers = append(b.plan.Signers, key)
 	}
 	return nil
 }

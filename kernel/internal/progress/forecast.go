@@ -27,7 +27,7 @@ func (s *State) Failures() []*Step {
 		failed := step.phase == settled && step.outcome == Failed && !step.Handled
 		if failed && (step.Failure() == nil || step.Recovered() && step.Fallback.outcome != Skipped) {
 			blamed = append(blamed, step)
-		} else if failed || step.phase != settled || step.outcome == Cancelled {
+		} else if recovering := step.Fallback != nil && !step.Fallback.Started.IsZero(); !recovering && (failed || step.phase != settled || step.outcome == Cancelled) {
 			for _, child := range step.Children {
 				visit(child)
 			}
@@ -68,6 +68,25 @@ func (s *State) Carry(again []*Step) []ledger.Entry {
 		entries = append(entries, e.Entry)
 	}
 	return entries
+}
+
+// Overtaken lists the steps that have run and would then come after a step that
+// runs again. What they made, and any approval of that, rests on its old outcome.
+func (s *State) Overtaken(again []*Step) []*Step {
+	future := New(s.Plan)
+	var overtaken []*Step
+	for _, e := range s.carried(again) {
+		step := future.Steps[e.Node]
+		if step.phase != blocked {
+			future.apply(e)
+			continue
+		}
+		for step.Parent.phase == blocked {
+			step = step.Parent
+		}
+		overtaken = append(overtaken, step)
+	}
+	return s.own(overtaken)
 }
 
 // Remaining lists the steps that such a run might still come to, once the

@@ -11,8 +11,9 @@ type order struct {
 	// followers lists, by position, the steps that follow it or read its output.
 	followers [][]int
 	groups    map[string]*group
-	// jump is where the last goto led. That step runs whatever came before.
-	jump int
+	// jump is where the last goto led, and jumper the step whose failure is then no obstacle.
+	jump   int
+	jumper string
 }
 
 // group is all the occurrences of one step, which is what `needs` names.
@@ -92,15 +93,13 @@ func (s *State) consider(flow *Step, position int) {
 }
 
 func (s *State) obstacle(flow, step *Step) string {
-	if step.Position == flow.order.jump {
-		return ""
-	}
+	jumpedTo := step.Position == flow.order.jump
 	for _, need := range step.Entry.Needs {
-		if flow.order.groups[need].broken {
+		if flow.order.groups[need].broken && (!jumpedTo || need != flow.order.jumper) {
 			return "needs " + need
 		}
 	}
-	if step.Entry.Needs == nil && step.Position > 0 && flow.Unit.Flow.OnError != "continue" {
+	if step.Entry.Needs == nil && step.Position > 0 && !jumpedTo && flow.Unit.Flow.OnError != "continue" {
 		if before := flow.Children[step.Position-1]; !before.passed() {
 			return "follows " + before.Name
 		}
@@ -151,7 +150,7 @@ func (s *State) release(step *Step) {
 	}
 	o := flow.order
 	if o == nil {
-		return // a resumed run holds this step's receipt, and its flow is not reached yet
+		return // the run was cancelled
 	}
 	if o.unsettled--; o.unsettled == 0 {
 		s.enqueue(flow, closing)

@@ -150,6 +150,13 @@ func (r *Run) damaged(cause error) error {
 // Refresh reads what has been added, and reports whether anything changed.
 // visit, if given, sees each entry just after it was folded in.
 func (r *Run) Refresh(visit func(progress.Event)) (changed bool, err error) {
+	if r.reader == nil { // it came from its Recorder, and has read nothing yet
+		fresh, err := openAtStart(r.Dir)
+		if err != nil {
+			return true, err
+		}
+		*r = *fresh
+	}
 	// The lock is looked at first: a run that is dead by then has written all it will.
 	alive, next := r.State.End == nil && ledger.Alive(r.Dir), readNext(r.Dir)
 	changed = alive != r.Alive || next != r.Next

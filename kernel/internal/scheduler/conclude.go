@@ -19,7 +19,7 @@ func (e *Execution) conclude(step *progress.Step, bound *binding.Bound, r *progr
 	// retriesLeft takes fallback as the number allowed where no limit says.
 	retriesLeft := func(fallback float64) bool {
 		used := slices.DeleteFunc(slices.Clone(step.Receipts), func(r *progress.Receipt) bool { return r.Then != progress.ThenRetry })
-		return !r.Refused() && r.Unreplayable == "" && float64(len(used)) < *cmp.Or(bound.Effective.Limits.Retries, &fallback)
+		return !r.Refused() && r.Unreplayable == "" && e.hasTime(step) && float64(len(used)) < *cmp.Or(bound.Effective.Limits.Retries, &fallback)
 	}
 	switch {
 	case r.Code == fault.Cancelled:
@@ -40,6 +40,16 @@ func (e *Execution) conclude(step *progress.Step, bound *binding.Bound, r *progr
 		e.forget(step)
 	}
 	e.recorder.AppendReceipt(r)
+}
+
+// hasTime reports whether a further attempt could start. Without that, its
+// refusal would hide the timeout that is the cause.
+func (e *Execution) hasTime(step *progress.Step) bool {
+	if len(step.Children) > 0 {
+		step = step.Children[0]
+	}
+	left, _ := e.timeLeft(step)
+	return left == nil || *left > 0
 }
 
 // forget drops the values and grants of what is under a step that starts over.
@@ -137,6 +147,9 @@ func (e *Execution) closeUnfinished(flow *progress.Step) {
 		return
 	}
 	gates := e.state.Gates()
+	if len(gates) == 0 {
+		panic("the run has neither work nor a gate, and has not ended")
+	}
 	gated := gates[max(0, slices.IndexFunc(gates, func(step *progress.Step) bool { return step.Under(flow) }))]
 	id, _ := e.recorder.Gate(gated)
 	r.Code, r.Reason = fault.NotDone, fmt.Sprintf("gate human: waiting for an approval of %q", gated.Path)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,11 +24,24 @@ func crystalKey(p *plan.Plan, artifact string, stdin []byte) string {
 	return ids.Hash([]byte(strings.Join([]string{artifact, inputs, p.Context, "", "", ""}, "\n")))
 }
 
-// Servable reports whether a crystal may stand in for a step of this declared
-// class. A command that declares none is served only in a crystallized flow:
-// `make test` is deterministic by the format, and not in life.
-func Servable(class string, crystallized bool) bool {
-	return class == plan.Deterministic || class == "" && crystallized
+// Servable says why no crystal may stand in for a step, if none may. A command
+// that declares no class is served only in a crystallized flow: `make test` is
+// deterministic by the format, and not in life. Variables are not in the key.
+func Servable(p *plan.Plan, bound *binding.Bound, crystallized bool) error {
+	names := variables(p, bound.Task)
+	switch {
+	case slices.ContainsFunc(names, p.HasSecret):
+		return errors.New("it gets a secret")
+	case bound.Class == plan.Deterministic:
+		return nil
+	case bound.Class != "":
+		return errors.New("it is " + bound.Class)
+	case !crystallized:
+		return errors.New("it does not declare itself deterministic")
+	case slices.ContainsFunc(names, func(name string) bool { return name != "PATH" && name != "HOME" }):
+		return errors.New("it reads variables, and does not declare itself deterministic")
+	}
+	return nil
 }
 
 // served is a crystal's output, checked against its hash and the step's criteria.

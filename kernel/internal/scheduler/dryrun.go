@@ -50,9 +50,13 @@ func Rehearse(run *record.Run, now time.Time) []Rehearsal {
 		if step.Unit.Flow != nil || r.Refusal != nil {
 			continue
 		}
-		servable := Servable(r.Bound.Class, run.State.Plan.Crystallized) && run.State.Plan.Scope != "" && (step.Parent == nil || step.Parent.Fallback != step)
+		p := run.State.Plan
+		unservable := Servable(p, r.Bound, p.Crystallized)
+		servable := unservable == nil && p.Scope != "" && (step.Parent == nil || step.Parent.Fallback != step)
 		if servable {
 			r.Unserved = "its input comes from a step that runs"
+		} else if p.Crystallized && unservable != nil {
+			r.Unserved = unservable.Error()
 		}
 		if r.Bound.Guessed {
 			continue

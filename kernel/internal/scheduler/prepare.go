@@ -71,7 +71,8 @@ func (e *Execution) grant(step *progress.Step) (*binding.Bound, *capability.Capa
 // timeLeft is the least that any flow around step has left of its time limit.
 func (e *Execution) timeLeft(step *progress.Step) (seconds *float64, tightest *progress.Step) {
 	for flow := step.Parent; flow != nil; flow = flow.Parent {
-		if flow.Unit.Flow == nil {
+		// A fallback is often there for when the time has run out.
+		if flow.Fallback != nil && step.Under(flow.Fallback) {
 			continue
 		}
 		if bound, _ := e.binder.Bind(flow); bound != nil && bound.Own.Limits.Seconds != nil {
@@ -122,7 +123,7 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock, masked: e.options.Masked,
 		job: supervisor.Job{
 			Artifact: bound.Artifact, Script: bound.Script, Argv: bound.Argv, Dir: dir, Stdin: stdin, Now: now,
-			Env: env, Path: e.env.searchPath(), Stop: e.stop, Kill: e.kill,
+			Env: env, Path: e.env.searchPath(), Stop: e.stopping, Kill: e.killing,
 		},
 	}, true
 }
@@ -134,7 +135,7 @@ func (e *Execution) standIn(step *progress.Step, bound *binding.Bound, granted *
 	if p.Scope != "" {
 		r.CrystalKey = crystalKey(p, bound.Artifact, stdin)
 	}
-	serves := !replaying && !e.options.Fresh && Servable(bound.Class, p.Crystallized) ||
+	serves := !replaying && !e.options.Fresh && Servable(p, bound, p.Crystallized) == nil ||
 		e.origin.mode == ReplayDeterministic && r.Reproducibility.Class != plan.Deterministic
 	if serves {
 		// Why there is none is for a dry run to say; here the step just runs.

@@ -27,6 +27,9 @@ func CheckResume(run *record.Run, names []string, options Options) ([]*progress.
 	state := run.State
 	unknown, failures := Unknown(run), state.Failures()
 	candidates := slices.Concat(unknown, failures)
+	if len(names) > 0 {
+		candidates = append(candidates, state.Overtaken(candidates)...)
+	}
 	if original := run.Admission.ReplayOf; original != "" {
 		return nil, fault.New(fault.NotDone, "%s is a replay, which is not resumed", run.ID).Try("`jos replay %s` replays that run again", original)
 	}
@@ -57,6 +60,10 @@ func CheckResume(run *record.Run, names []string, options Options) ([]*progress.
 			return nil, fault.New(fault.NotDone, "%s was cut off in %s, and what that did is unknown", run.ID, listed(Paths(unknown))).
 				Try("check that it is safe to run again, then: %s", ResumeCommand(run, Paths(unknown)))
 		}
+	}
+	if overtaken := state.Overtaken(again); len(again) > 0 && len(overtaken) > 0 {
+		return nil, fault.New(fault.NotDone, "%s ran after %s, and would keep what came of its old outcome", listed(Paths(overtaken)), listed(Paths(again))).
+			Try("run that again too: %s", ResumeCommand(run, Paths(slices.Concat(again, overtaken))))
 	}
 	if end := state.End; end != nil && end.Waiting == nil && end.Code != fault.Cancelled && len(again) == 0 {
 		return nil, fault.New(fault.NotDone, "%s did not get past %s", run.ID, listed(Paths(failures))).

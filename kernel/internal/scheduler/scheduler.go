@@ -75,13 +75,14 @@ type Execution struct {
 	// failed is why the run cannot be recorded any further.
 	failed error
 
-	attempts   sync.WaitGroup
-	finished   chan attempt
-	requests   chan request
-	stop, kill chan struct{}
-	killOnce   sync.Once
-	done       chan struct{}
-	warning    error
+	attempts sync.WaitGroup
+	finished chan attempt
+	requests chan request
+	// stopping and killing end when the steps that run are to.
+	stopping, killing context.Context
+	stop, kill        context.CancelFunc
+	done              chan struct{}
+	warning           error
 }
 
 // request is a cancel or a leave, from another goroutine.
@@ -100,7 +101,7 @@ func (e *Execution) Leave(by string) { e.send(request{by: by, leave: true}) }
 // Kill is Cancel with no time of grace.
 func (e *Execution) Kill(by string) {
 	e.Cancel(by)
-	e.killOnce.Do(func() { close(e.kill) })
+	e.kill()
 }
 
 func (e *Execution) send(r request) {
@@ -117,11 +118,12 @@ func (e *Execution) Done() <-chan struct{} { return e.done }
 // recorded to its end; warning is for one whose copy in .jos/replays failed.
 func (e *Execution) Wait() (run *record.Run, warning, err error) {
 	<-e.done
-	return e.recorder.Run, e.warning, e.failed
+	return new(*e.recorder.Run), e.warning, e.failed
 }
 
 func (e *Execution) run() {
 	defer close(e.done)
+	defer e.recorder.Close()
 	defer e.recoverRun()
 	poll := time.NewTicker(cancelPoll)
 	defer poll.Stop()
@@ -153,10 +155,9 @@ func (e *Execution) recoverRun() {
 		return
 	}
 	e.failed = internalError(cause)
-	e.killOnce.Do(func() { close(e.kill) })
+	e.kill()
 	e.attempts.Wait()
 	e.gates.stopAsking()
-	e.recorder.Close()
 }
 
 func internalError(cause any) error {
@@ -178,7 +179,7 @@ func (e *Execution) take(r request) {
 		e.options.Wait = false
 	default:
 		e.recorder.Append("kill", progress.Kill{Reason: progress.KillCancelled, By: r.by})
-		close(e.stop)
+		e.stop()
 	}
 }
 
@@ -187,9 +188,8 @@ func (e *Execution) fail(err error) {
 	if err == nil || e.failed != nil {
 		return
 	}
-	if e.failed = err; e.state.Cancelled == nil {
-		close(e.stop)
-	}
+	e.failed = err
+	e.stop()
 }
 
 // advance does all that can be done without waiting.
@@ -231,7 +231,6 @@ func (e *Execution) advance() {
 }
 
 func (e *Execution) end() {
-	defer e.recorder.Close()
 	if e.failed != nil {
 		// The run has no end, so it reads as interrupted and can be resumed.
 		e.recorder.Append("error", fault.From(e.failed))

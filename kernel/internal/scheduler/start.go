@@ -1,7 +1,9 @@
 package scheduler
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"crypto/ed25519"
 	"fmt"
 	"slices"
@@ -11,6 +13,8 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/binding"
 	"github.com/jos-workstation/jos/kernel/internal/capability"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+	"github.com/jos-workstation/jos/kernel/internal/mask"
 	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/progress"
 	"github.com/jos-workstation/jos/kernel/internal/record"
@@ -77,7 +81,11 @@ func (o *Options) complete(p *plan.Plan) error {
 	}
 	o.Masked = slices.Clone(o.Masked)
 	for _, secret := range p.Secrets {
-		o.Masked = append(o.Masked, o.Secrets[secret.Name])
+		value := o.Secrets[secret.Name]
+		if written := jsontree.AppendText(nil, value); len(value) >= mask.Telling && bytes.Contains(slices.Concat(p.Input.Compact(), p.With.Compact(), []byte(strings.Join(p.Command, " "))), written[1:len(written)-1]) {
+			return fault.New(fault.Usage, "the value of %s is on the command line, from where it would be stored with the plan", secret.Name).Try("leave it out: the steps get it as a variable")
+		}
+		o.Masked = append(o.Masked, value)
 	}
 	return cmp.Or(CheckApprovals(p, o.Approve), CheckSecrets(p))
 }
@@ -88,8 +96,10 @@ func begin(recorder *record.Recorder, claim *record.Claim, from origin, options 
 		options: options, origin: from, recorder: recorder, state: recorder.State, binder: binding.New(recorder.Run), env: readEnvironment(options.Environ),
 		grants: map[*progress.Step]*capability.Capability{}, running: map[*progress.Step]bool{}, gates: newGates(),
 		finished: make(chan attempt, MaxParallel), requests: make(chan request, 1),
-		stop: make(chan struct{}), kill: make(chan struct{}), done: make(chan struct{}),
+		done: make(chan struct{}),
 	}
+	e.stopping, e.stop = context.WithCancel(context.Background())
+	e.killing, e.kill = context.WithCancel(context.Background())
 	if from.replays != nil {
 		e.binder = binding.Replaying(recorder.Run, from.replays)
 	}

@@ -6,10 +6,11 @@ import "golang.org/x/sys/unix"
 // process dies, even by SIGKILL. Both ends of a pipe stay here, each set to
 // signal the group when the other closes. untie lets go without a signal.
 func tieToThisProcess(leader int) (untie func()) {
-	var ends [2]int
-	if unix.Pipe2(ends[:], unix.O_CLOEXEC) != nil {
+	read, write, err := pipe()
+	if err != nil {
 		return func() {}
 	}
+	ends := [...]int{read, write}
 	// These calls cannot fail on a fresh pipe, short of the group having gone already.
 	set := func(command, value int) {
 		for _, end := range ends {

@@ -4,127 +4,135 @@ import (
 	"errors"
 	"io"
 	"os"
-	"sync"
-	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// streams are the three pipes of a step.
+// streams are the three pipes of a step. They are bare descriptors read by the
+// one goroutine that supervises it: going through the runtime's poller, with a
+// goroutine a pipe, made a chain of short steps a tenth slower.
 type streams struct {
-	// ours and theirs are the ends of stdin, stdout and stderr.
-	ours, theirs [3]*os.File
-	// trouble says that a stream passed its limit or could not be stored.
-	trouble chan struct{}
-	readers sync.WaitGroup
-	copies  [2]limitedCopy
-}
+	// theirs are the child's ends of stdin, stdout and stderr.
+	theirs []uintptr
+	// reading holds our ends of stdout and stderr; one that has ended is -1.
+	reading [2]unix.PollFd
+	sinks   [2]io.Writer
+	room    [2]int64
+	// feeding is our end of stdin while a long input is being written.
+	feeding *os.File
+	buffer  []byte
 
-func openStreams() (*streams, error) {
-	s := &streams{trouble: make(chan struct{}, 2)}
-	for i := range s.ours {
-		read, write, err := os.Pipe()
-		if err != nil {
-			s.close()
-			return nil, err
-		}
-		s.ours[i], s.theirs[i] = read, write
-	}
-	s.ours[0], s.theirs[0] = s.theirs[0], s.ours[0]
-	return s, nil
-}
-
-func (s *streams) childEnds() []uintptr {
-	return []uintptr{s.theirs[0].Fd(), s.theirs[1].Fd(), s.theirs[2].Fd()}
-}
-
-func (s *streams) start(job Job, limit int64) {
-	closeAll(s.theirs[:])
-	feed := func() {
-		_, _ = s.ours[0].Write(job.Stdin) // a step need not read its input
-		closeAll(s.ours[:1])
-	}
-	const fitsAnyPipe = 512
-	if len(job.Stdin) <= fitsAnyPipe {
-		feed()
-	} else {
-		go feed()
-	}
-	for i, sink := range []io.Writer{job.Stdout, job.Stderr} {
-		s.copies[i] = limitedCopy{sink: sink, room: limit}
-		s.readers.Go(func() {
-			if !s.copies[i].from(s.ours[i+1]) {
-				s.trouble <- struct{}{}
-			}
-		})
-	}
-}
-
-// finish waits for the rest of the output, but not for a process that has left
-// the group and keeps a pipe open.
-func (s *streams) finish() (truncated bool, err error) {
-	for _, pipe := range s.ours[1:] {
-		err = errors.Join(err, pipe.SetReadDeadline(time.Now().Add(lingering)))
-	}
-	s.readers.Wait()
-	return s.copies[0].truncated || s.copies[1].truncated, errors.Join(err, s.copies[0].err, s.copies[1].err)
-}
-
-func (s *streams) close() {
-	closeAll(s.ours[:])
-	closeAll(s.theirs[:])
-}
-
-func closeAll(files []*os.File) {
-	for _, file := range files {
-		_ = file.Close() // pipes lose nothing on close, and some are closed already
-	}
-}
-
-type limitedCopy struct {
-	sink      io.Writer
-	room      int64
 	truncated bool
 	err       error
 }
 
-// from copies a pipe to its end, and reports whether all of it was stored.
-func (c *limitedCopy) from(pipe *os.File) bool {
+func openStreams(job Job, limit int64) (*streams, error) {
 	// Most streams stay empty or short, so the buffer starts small.
-	const small, large = 512, 64 << 10
-	buffer := make([]byte, small)
-	for {
-		n, err := pipe.Read(buffer)
-		if !c.store(buffer[:n]) {
-			return false
+	s := &streams{sinks: [2]io.Writer{job.Stdout, job.Stderr}, room: [2]int64{limit, limit}, buffer: make([]byte, 512)}
+	s.reading[0].Fd, s.reading[1].Fd = -1, -1
+	read, write, err := pipe()
+	if err != nil {
+		return nil, err
+	}
+	s.theirs = append(s.theirs, uintptr(read))
+	s.feed(write, job.Stdin)
+	for i := range s.reading {
+		if read, write, err = pipe(); err != nil {
+			s.close()
+			return nil, err
 		}
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return c.leftovers(pipe)
-		}
-		if err != nil {
-			return true
-		}
-		if n == small {
-			buffer = make([]byte, large)
-		}
+		s.reading[i], s.theirs = unix.PollFd{Fd: int32(read), Events: unix.POLLIN}, append(s.theirs, uintptr(write))
+	}
+	return s, nil
+}
+
+// feed writes the input. Errors are of no account, as a step need not read it.
+func (s *streams) feed(fd int, input []byte) {
+	const fitsAnyPipe = 512
+	if len(input) <= fitsAnyPipe {
+		_, _ = unix.Write(fd, input)
+		_ = unix.Close(fd)
+		return
+	}
+	_ = unix.SetNonblock(fd, true) // so that closing the file ends the write
+	s.feeding = os.NewFile(uintptr(fd), "stdin")
+	go func() {
+		_, _ = s.feeding.Write(input)
+		_ = s.feeding.Close()
+	}()
+}
+
+func (s *streams) closeTheirs() {
+	for _, fd := range s.theirs {
+		_ = unix.Close(int(fd)) // a pipe loses nothing on close
+	}
+	s.theirs = nil
+}
+
+func (s *streams) close() {
+	s.closeTheirs()
+	s.stopReading(0)
+	s.stopReading(1)
+	if s.feeding != nil {
+		_ = s.feeding.Close() // it may be closed already
 	}
 }
 
-// leftovers takes what the pipe already holds, which a slow disk may have kept
-// this reader from until after the deadline.
-func (c *limitedCopy) leftovers(pipe *os.File) bool {
+func (s *streams) stopReading(i int) {
+	if s.reading[i].Fd >= 0 {
+		_ = unix.Close(int(s.reading[i].Fd))
+		s.reading[i].Fd = -1
+	}
+}
+
+func (s *streams) open() bool { return s.reading[0].Fd >= 0 || s.reading[1].Fd >= 0 }
+
+// troubled reports whether a stream passed its limit or could not be stored.
+func (s *streams) troubled() bool { return s.truncated || s.err != nil }
+
+// pump stores what is there to read, waiting at most patience for it, and
+// reports whether there was any.
+func (s *streams) pump(patience time.Duration) bool {
+	ready, err := unix.Poll(s.reading[:], int(patience.Milliseconds()))
+	if errors.Is(err, unix.EINTR) {
+		return true
+	}
+	for i := range s.reading {
+		if ready > 0 && s.reading[i].Fd >= 0 && s.reading[i].Revents != 0 {
+			s.read(i)
+		}
+	}
+	s.err = errors.Join(s.err, err)
+	return ready > 0
+}
+
+func (s *streams) read(i int) {
+	const large = 64 << 10
+	n, err := unix.Read(int(s.reading[i].Fd), s.buffer)
+	if n <= 0 {
+		if !errors.Is(err, unix.EINTR) {
+			s.stopReading(i)
+		}
+		return
+	}
+	kept := min(int64(n), s.room[i])
+	s.room[i] -= kept
+	_, err = s.sinks[i].Write(s.buffer[:kept])
+	s.err, s.truncated = errors.Join(s.err, err), s.truncated || kept < int64(n)
+	if n == len(s.buffer) && n < large {
+		s.buffer = make([]byte, large)
+	}
+}
+
+// drain stores what the pipes hold once the group is dead. A process that has
+// left the group may keep them open, and even keep writing, so it waits for
+// nothing and reads no more than a pipe can have held.
+func (s *streams) drain() {
 	const largestPipe = 1 << 20
-	buffer, n := make([]byte, largestPipe), 0
-	if raw, err := pipe.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), buffer) }) // an empty pipe fails at once
+	for floor := s.room[0] + s.room[1] - 2*largestPipe; s.open() && s.err == nil && s.room[0]+s.room[1] > floor; {
+		if wasTruncated := s.truncated; !s.pump(0) || wasTruncated {
+			return
+		}
 	}
-	return c.store(buffer[:max(n, 0)])
-}
-
-func (c *limitedCopy) store(data []byte) bool {
-	if int64(len(data)) > c.room {
-		data, c.truncated = data[:c.room], true
-	}
-	c.room -= int64(len(data))
-	_, c.err = c.sink.Write(data)
-	return c.err == nil && !c.truncated
 }

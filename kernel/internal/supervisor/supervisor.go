@@ -3,7 +3,7 @@
 package supervisor
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"io"
 	"syscall"
@@ -12,13 +12,8 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/capability"
 )
 
-const (
-	// Grace is how long a cancelled step has between SIGTERM and SIGKILL.
-	Grace = 5 * time.Second
-	// lingering bounds the wait for what a killed group leaves: a process that
-	// left the group and holds a pipe, or a zombie that nobody reaps.
-	lingering = 500 * time.Millisecond
-)
+// grace is how long a cancelled step has between SIGTERM and SIGKILL.
+const grace = 5 * time.Second
 
 // Job is a process to run.
 type Job struct {
@@ -33,8 +28,8 @@ type Job struct {
 	Stdin          []byte
 	Stdout, Stderr io.Writer
 	Now            time.Time
-	// Stop asks the process to end, and Kill makes it.
-	Stop, Kill <-chan struct{}
+	// When Stop ends the process is asked to, and when Kill does it is made to.
+	Stop, Kill context.Context
 }
 
 // Permissions are what a Capability must grant for a command.
@@ -68,7 +63,7 @@ func Run(granted *capability.Capability, job Job) (Outcome, error) {
 	if err != nil {
 		return spawnFailure(err)
 	}
-	streams, err := openStreams()
+	streams, err := openStreams(job, granted.Budget.Bytes())
 	if err != nil {
 		return spawnFailure(err)
 	}
@@ -76,14 +71,14 @@ func Run(granted *capability.Capability, job Job) (Outcome, error) {
 	// A session of its own makes the step a group that can be signalled as one,
 	// and leaves it no terminal to be stopped on.
 	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{
-		Dir: job.Dir, Env: job.Env, Files: streams.childEnds(), Sys: &syscall.SysProcAttr{Setsid: true},
+		Dir: job.Dir, Env: job.Env, Files: streams.theirs, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {
 		return spawnFailure(err)
 	}
 	defer tieToThisProcess(pid)()
-	streams.start(job, granted.Budget.Bytes())
-	return supervise(pid, streams, job, granted.Budget.Duration())
+	streams.closeTheirs()
+	return supervise(&group{leader: pid}, streams, job, granted.Budget.Duration())
 }
 
 func spawnFailure(err error) (Outcome, error) {
@@ -93,58 +88,34 @@ func spawnFailure(err error) (Outcome, error) {
 	return Outcome{}, err
 }
 
-func supervise(pid int, streams *streams, job Job, limit time.Duration) (Outcome, error) {
-	exited := make(chan syscall.WaitStatus, 1)
-	go func() {
-		var status syscall.WaitStatus
-		for err := error(syscall.EINTR); errors.Is(err, syscall.EINTR); {
-			_, err = syscall.Wait4(pid, &status, 0, nil)
+func supervise(g *group, streams *streams, job Job, limit time.Duration) (Outcome, error) {
+	defer time.AfterFunc(limit, g.timeOut).Stop()
+	defer context.AfterFunc(job.Kill, g.kill)()
+	defer context.AfterFunc(job.Stop, func() {
+		g.signal(syscall.SIGTERM, syscall.SIGCONT) // a stopped process would not hear the first
+		time.AfterFunc(grace, g.kill)
+	})()
+	// The leader's end closes the pipes, unless a child holds them: that is looked for now and then.
+	const soonest, latest = 5 * time.Millisecond, 200 * time.Millisecond
+	var status syscall.WaitStatus
+	for ended, patience := false, soonest; !ended; status, ended = g.reap(!streams.open() || streams.troubled()) {
+		if !streams.pump(patience) {
+			patience = min(2*patience, latest)
 		}
-		exited <- status
-	}()
-	deadline := time.NewTimer(limit)
-	defer deadline.Stop()
-	var outcome Outcome
-	var graceOver <-chan time.Time
-	stop, kill := job.Stop, job.Kill
-	for {
-		select {
-		case status := <-exited:
-			emptyGroup(pid)
-			truncated, err := streams.finish()
-			outcome.Truncated = truncated
-			switch {
-			case status.Signaled():
-				outcome.Signal = status.Signal()
-			case !outcome.Timeout && !truncated:
-				outcome.Exit = new(status.ExitStatus())
-			}
-			if truncated || outcome.Timeout {
-				outcome.Signal = cmp.Or(outcome.Signal, syscall.SIGKILL)
-			}
-			return outcome, err
-		case <-stop:
-			stop, graceOver = nil, time.After(Grace)
-			_ = signalGroup(pid, syscall.SIGTERM)
-			_ = signalGroup(pid, syscall.SIGCONT) // a stopped process would not hear it
-			continue
-		case <-deadline.C:
-			outcome.Timeout = true
-		case <-kill:
-			kill = nil
-		case <-graceOver:
-		case <-streams.trouble:
+		if streams.troubled() {
+			g.kill()
 		}
-		_ = signalGroup(pid, syscall.SIGKILL)
 	}
-}
-
-// signalGroup fails only when the group is already empty.
-func signalGroup(leader int, signal syscall.Signal) error { return syscall.Kill(-leader, signal) }
-
-// emptyGroup kills what the leader left behind, and waits until it is gone.
-func emptyGroup(leader int) {
-	for start := time.Now(); signalGroup(leader, syscall.SIGKILL) == nil && time.Since(start) < lingering; {
-		time.Sleep(2 * time.Millisecond)
+	g.empty()
+	streams.drain()
+	outcome := Outcome{Timeout: g.outOfTime() && status.Signaled(), Truncated: streams.truncated}
+	switch {
+	case status.Signaled():
+		outcome.Signal = status.Signal()
+	case outcome.Truncated:
+		outcome.Signal = syscall.SIGKILL // it ended before the kill came, and is over its limit all the same
+	default:
+		outcome.Exit = new(status.ExitStatus())
 	}
+	return outcome, streams.err
 }
