@@ -59,8 +59,7 @@ func (f runsFlag) runsFolder() string { return f.Runs }
 // Main runs the verb that the arguments name, and returns the exit code.
 func Main(p Process) int {
 	p.Interrupts = sync.OnceValue(p.Interrupts)
-	flags, _ := splitAtDashes(p.Args)
-	in := &invocation{Process: p, Console: report.NewConsole(p.Stdout, p.Stderr, p.Env, slices.Contains(flags, "--json"))}
+	in := &invocation{Process: p, Console: report.NewConsole(p.Stdout, p.Stderr, p.Env, slices.Contains(beforeDashes(p.Args), "--json"))}
 	err := in.dispatch()
 	if in.seat != nil {
 		_ = in.seat.Close() // every change was acknowledged before
@@ -78,11 +77,18 @@ func Main(p Process) int {
 	return int(code)
 }
 
-func splitAtDashes(args []string) (before, after []string) {
+func beforeDashes(args []string) []string {
 	if i := slices.Index(args, "--"); i >= 0 {
-		return args[:i], args[i+1:]
+		return args[:i]
 	}
-	return args, nil
+	return args
+}
+
+func afterDashes(args []string) []string {
+	if i := slices.Index(args, "--"); i >= 0 {
+		return args[i+1:]
+	}
+	return nil
 }
 
 // dispatch builds the grammar of the one verb asked for, since building every
@@ -105,7 +111,7 @@ func (in *invocation) dispatch() error {
 	if err != nil {
 		return kernel.Errorf(kernel.CodeInternal, "%v", err)
 	}
-	if flags, _ := splitAtDashes(rest); slices.Contains(flags, "--help") || slices.Contains(flags, "-h") {
+	if flags := beforeDashes(rest); slices.Contains(flags, "--help") || slices.Contains(flags, "-h") {
 		return in.printVerbHelp(parser, v)
 	}
 	if _, err := parser.Parse(rest); err != nil {

@@ -97,7 +97,7 @@ func (c *runCommand) plan(in *invocation) (*kernel.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, command := splitAtDashes(in.Args)
+	command := afterDashes(in.Args)
 	switch {
 	case len(c.Arguments) == 1 && (len(command) == 0 || isDocument(in.Env.Abs(c.Arguments[0]))):
 		if err := notADocument(c.Arguments[0]); err != nil {
