@@ -44,8 +44,33 @@ func ParseYAML(source []byte, limit int, measure func(member string) bool) (*Val
 	} else if !errors.Is(err, io.EOF) {
 		return nil, yamlSyntax(err)
 	}
-	c := converter{room: limit, measure: measure}
+	if node := overflowing(first.Content[0], &limit, 1); node != nil {
+		at := &Value{Line: int32(node.Line), Column: int32(node.Column)}
+		return nil, new(at.Problem("", "with its aliases written out, the document is larger than 1 MiB", "repeat less: a definition can be listed, or used, any number of times"))
+	}
+	c := converter{measure: measure}
 	return c.value(first.Content[0], "", "", 1)
+}
+
+// overflowing finds the node at which the document, with its aliases written
+// out, has used up room bytes. It builds nothing, so refusing costs no memory.
+func overflowing(written *yaml.Node, room *int, depth int) *yaml.Node {
+	node := written
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	if *room -= len(node.Value) + 1; *room < 0 {
+		return written
+	}
+	if depth > MaxDepth {
+		return nil // converting refuses it as too deep
+	}
+	for _, child := range node.Content {
+		if last := overflowing(child, room, depth+1); last != nil {
+			return last
+		}
+	}
+	return nil
 }
 
 func yamlSyntax(err error) *fault.Problem {
@@ -63,8 +88,6 @@ func yamlSyntax(err error) *fault.Problem {
 }
 
 type converter struct {
-	// room is how many more bytes the JSON may have.
-	room    int
 	measure func(string) bool
 }
 
@@ -75,10 +98,6 @@ func (c *converter) value(node *yaml.Node, pointer, member string, depth int) (*
 	}
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
-	}
-	if c.room -= len(node.Value) + 1; c.room < 0 {
-		pointer = ""
-		return fail("with its aliases written out, the document is larger than 1 MiB", "repeat less: a definition can be listed, or used, any number of times")
 	}
 	switch tagged := node.Style&yaml.TaggedStyle != 0; {
 	case tagged && (node.Tag != "!!str" || node.Kind != yaml.ScalarNode):
@@ -115,7 +134,7 @@ func (c *converter) members(object *Value, node *yaml.Node, pointer string, dept
 	for pair := range slices.Chunk(node.Content, 2) {
 		key := pair[0]
 		at, name := &Value{Line: int32(key.Line), Column: int32(key.Column)}, key.Value
-		switch c.room -= len(name); {
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			return new(at.Problem(pointer, "a key must be text", "a value that starts with {{ goes in quotes"))
 		case name == forbiddenName:
