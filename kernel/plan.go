@@ -8,8 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
 	"github.com/jos-workstation/jos/kernel/internal/jsontree"
 	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/record"
@@ -46,6 +50,23 @@ type Secret = plan.Secret
 
 // Plan is all that a run will do. It needs none of its documents any more.
 type Plan struct{ plan *plan.Plan }
+
+// Pinned returns the plan without crystals, so that every step really runs, and
+// a hash of all that it would do. Folders count by their path from root, so the
+// hash is the same in every work tree that has the same documents.
+func (p *Plan) Pinned(root string) (pinned *Plan, digest string, err error) {
+	fresh := *p.plan
+	fresh.Crystals, fresh.Crystallized = nil, false
+	units := make([]plan.Unit, len(fresh.Units))
+	for i, unit := range fresh.Units {
+		units[i] = *unit
+		if relative, err := filepath.Rel(root, unit.Dir); err == nil && filepath.IsLocal(relative) {
+			units[i].Dir = relative
+		}
+	}
+	source, err := json.Marshal(units, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return &Plan{&fresh}, ids.Hash(source), err
+}
 
 // IsDocument reports whether a file is named as a document.
 func IsDocument(name string) bool { return document.HasExtension(name) }
