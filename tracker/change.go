@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -39,45 +40,60 @@ type transaction struct {
 	now    time.Time
 	reads  []store.Read
 	writes []store.Write
+	// subject is that of the event; a decision that picks its own replaces it.
+	subject string
 }
 
 // change runs decide until what it writes can be committed on top of what it
 // read. decide may thus run several times, and must do nothing else.
 func (db database) change(ctx context.Context, e event, decide func(*transaction) error) error {
+	_, err := db.changeSubject(ctx, e, decide)
+	return err
+}
+
+// changeSubject is change, and returns the subject of the attempt that was
+// committed, which after a lost reply is not the last one decided.
+func (db database) changeSubject(ctx context.Context, e event, decide func(*transaction) error) (string, error) {
 	const mostLostReplies = 5
 	e.At = db.clock()
 	eventKey := "event/" + ulid.MustNew(ulid.Timestamp(e.At), rand.Reader).String()
 	for lost := 0; ; {
-		tx := &transaction{store: db.store, now: db.clock(), reads: []store.Read{{Key: eventKey}}}
+		tx := &transaction{store: db.store, now: db.clock(), reads: []store.Read{{Key: eventKey}}, subject: e.Subject}
 		refusal := decide(tx)
 		// Checked after deciding: a commit whose reply was lost may be the very
 		// thing that decide has just seen.
 		if lost > 0 {
-			if item, err := db.store.Get(ctx, eventKey); err != nil || item.Version > 0 {
-				return unsure(err)
+			switch committed, err := peek[event](ctx, db.store, eventKey); {
+			case err != nil:
+				return "", fmt.Errorf("%w: %w", store.ErrUnknownOutcome, err)
+			case committed != nil:
+				return committed.Subject, nil
 			}
 		}
 		if refusal != nil || len(tx.writes) == 0 {
-			return refusal
+			return tx.subject, refusal
 		}
+		e.Subject = tx.subject
 		if err := put(tx, eventKey, e); err != nil {
-			return err
+			return "", err
 		}
 		switch _, err := db.store.Commit(ctx, tx.reads, tx.writes); {
 		case errors.Is(err, store.ErrConflict):
 		case errors.Is(err, store.ErrUnknownOutcome) && lost < mostLostReplies && ctx.Err() == nil:
 			lost++
 		default:
-			return err
+			return tx.subject, err
 		}
 	}
 }
 
-func unsure(err error) error {
-	if err == nil {
-		return nil
+// peek reads a record that no commit depends on. An absent one is nil.
+func peek[T any](ctx context.Context, s store.Store, key string) (*T, error) {
+	item, err := s.Get(ctx, key)
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Errorf("%w: %w", store.ErrUnknownOutcome, err)
+	return decode[T](item)
 }
 
 // get reads a record, which the commit then depends on. An absent one is nil.
@@ -136,3 +152,30 @@ func scan[T any](ctx context.Context, s store.Store, prefix string, limit int) (
 		}
 	}
 }
+
+// walk visits the records under a prefix until visit says that it has enough.
+// Its pages start small, since most callers want only the first few.
+func walk[T any](ctx context.Context, s store.Store, prefix string, visit func(T) (enough bool, err error)) error {
+	for after, size := "", 64; ; size = min(size*4, 4096) {
+		page, err := s.Scan(ctx, prefix, after, size)
+		if err != nil {
+			return err
+		}
+		for _, item := range page.Items {
+			record, err := decode[T](item)
+			if err != nil {
+				return err
+			}
+			if enough, err := visit(*record); enough || err != nil {
+				return err
+			}
+			after = item.Key
+		}
+		if !page.More {
+			return nil
+		}
+	}
+}
+
+// newestFirst is a part of a key that sorts later times before earlier ones.
+func newestFirst(at time.Time) string { return fmt.Sprintf("%016x", math.MaxInt64-at.UnixNano()) }

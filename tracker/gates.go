@@ -3,8 +3,6 @@ package tracker
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 	"time"
 )
@@ -152,7 +150,7 @@ func (g Gate) listKey() string {
 	if g.Closed.IsZero() {
 		return pendingGates + g.ID
 	}
-	return fmt.Sprintf("%s%016x/%s", closedGates, math.MaxInt64-g.Closed.UnixNano(), g.ID)
+	return closedGates + newestFirst(g.Closed) + "/" + g.ID
 }
 
 // Pending lists the gates in the queue, oldest first: those that wait, and

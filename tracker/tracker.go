@@ -13,8 +13,11 @@ const keeperIdle = 3 * time.Minute
 
 // Tracker is a connection to the store. It is safe for concurrent use.
 type Tracker struct {
-	Gates Gates
-	db    database
+	Gates    Gates
+	Projects Projects
+	Tickets  Tickets
+	Seats    Seats
+	db       database
 }
 
 // Open uses the store in dir, an absolute path. command is the program and the
@@ -25,7 +28,7 @@ func Open(dir string, command []string, clock func() time.Time) *Tracker {
 
 func on(s store.Store, clock func() time.Time) *Tracker {
 	db := database{s, clock}
-	return &Tracker{Gates: Gates{db}, db: db}
+	return &Tracker{Gates: Gates{db}, Projects: Projects{db}, Tickets: Tickets{db, randomSuffix}, Seats: Seats{db}, db: db}
 }
 
 // Keep owns the store in dir for all processes, until it has been idle for

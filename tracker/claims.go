@@ -1,0 +1,182 @@
+package tracker
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+// Lease is how long an agent's claim outlasts the last thing that the agent did.
+const Lease = 30 * time.Minute
+
+// Claim is one seat's hold on a ticket, from one work tree.
+type Claim struct {
+	Actor `json:",inline"`
+	Since time.Time `json:"since"`
+}
+
+// Holding is a claimed ticket.
+type Holding struct {
+	Ticket `json:",inline"`
+	// Lapses is when others may take it over; zero for a person's claim.
+	Lapses time.Time `json:"lapses,omitzero"`
+}
+
+// view answers questions about many tickets, and reads each fact once.
+type view struct {
+	db     database
+	now    time.Time
+	leases map[Actor]time.Time
+	closed map[string]bool
+}
+
+func (ts Tickets) view() view {
+	return view{ts.db, ts.db.clock(), map[Actor]time.Time{}, map[string]bool{}}
+}
+
+func (v view) lapses(ctx context.Context, claim *Claim) (time.Time, error) {
+	if claim.Person {
+		return time.Time{}, nil
+	}
+	if _, known := v.leases[claim.Actor]; !known {
+		seen, err := peek[presence](ctx, v.db.store, claim.leaseKey())
+		if err != nil {
+			return time.Time{}, err
+		}
+		v.leases[claim.Actor] = seen.lapses()
+	}
+	return v.leases[claim.Actor], nil
+}
+
+func (v view) holds(ctx context.Context, claim *Claim) (bool, error) {
+	if claim == nil {
+		return false, nil
+	}
+	lapses, err := v.lapses(ctx, claim)
+	return claim.Person || v.now.Before(lapses), err
+}
+
+// blocker is the first ticket that t needs and that is not closed, or "".
+func (v view) blocker(ctx context.Context, t Ticket) (string, error) {
+	for _, id := range t.Needs {
+		if _, known := v.closed[id]; !known {
+			need, err := peek[Ticket](ctx, v.db.store, ticketKey+id)
+			if need == nil {
+				return "", cmp.Or(err, noTicket(id))
+			}
+			v.closed[id] = need.Status == StatusClosed
+		}
+		if !v.closed[id] {
+			return id, nil
+		}
+	}
+	return "", nil
+}
+
+// take claims the ticket, if it is ready.
+func (e *edition) take(ctx context.Context) error {
+	if e.Status != StatusOpen {
+		return refused("%s is %s", e.ID, e.Status).try("`jos reopen %s` opens it again", e.ID)
+	}
+	remark := ""
+	if e.Claim != nil {
+		// Read through the transaction, so that a renewal and a takeover cannot both succeed.
+		seen, err := get[presence](ctx, e.tx, e.Claim.leaseKey())
+		if err != nil {
+			return err
+		}
+		if e.Claim.Person || e.tx.now.Before(seen.lapses()) {
+			return e.held(e.who)
+		}
+		remark = "took over from " + e.Claim.Seat + ", whose lease had lapsed"
+	}
+	for _, id := range e.Needs {
+		switch need, err := get[Ticket](ctx, e.tx, ticketKey+id); {
+		case need == nil:
+			return cmp.Or(err, noTicket(id))
+		case need.Status != StatusClosed:
+			return refused("%s needs %s, which is not closed", e.ID, id).try("`jos ready` lists what can be started")
+		}
+	}
+	e.Claim = &Claim{e.who, e.tx.now}
+	return e.record("claimed", text{Short: remark})
+}
+
+func (t Ticket) held(who Actor) error {
+	refusal := refused("%s is held by %s, in %s", t.ID, t.Claim.Seat, t.Claim.Tree)
+	if t.Claim.is(who) {
+		return refusal.try("if that claim is your own, `jos sitting %s` continues it", t.ID)
+	}
+	return refusal.try("`jos claim --next` takes another; a person can `jos release %s --force`", t.ID)
+}
+
+// Claim gives a ready ticket to one claimant, and tells all others who holds it.
+func (ts Tickets) Claim(ctx context.Context, who Actor, id string) (Ticket, error) {
+	return ts.change(ctx, who, "claimed", id, func(e *edition) error { return e.take(ctx) })
+}
+
+// Sit claims a ticket, or renews the claim that who has on it.
+func (ts Tickets) Sit(ctx context.Context, who Actor, id string) (Ticket, error) {
+	return ts.change(ctx, who, "claimed", id, func(e *edition) error {
+		if e.Claim != nil && e.Claim.is(who) {
+			return who.attend(e.tx, e.Project)
+		}
+		return e.take(ctx)
+	})
+}
+
+// ClaimNext claims the most urgent ready ticket of a project.
+func (ts Tickets) ClaimNext(ctx context.Context, who Actor, project string, filter Filter) (Ticket, error) {
+	// The list outlives an attempt: a claimant that loses a race tries the next
+	// on it, where reading it anew would have every loser scan the queue again.
+	var ready []Ticket
+	pick := func(tx *transaction) (e *edition, err error) {
+		const atOnce = 32
+		for reads := len(tx.reads); ; tx.reads, ready = tx.reads[:reads], ready[1:] {
+			if len(ready) == 0 {
+				if ready, err = ts.Ready(ctx, project, filter, atOnce); len(ready) == 0 {
+					return nil, cmp.Or[error](err, refused("nothing is ready").try("`jos tickets` shows what is held or blocked"))
+				}
+			}
+			if e, err = ts.load(ctx, tx, who, ready[0].ID); err != nil {
+				return nil, err
+			}
+			if tx.now = ts.db.clock(); !filter.matches(*e.Ticket) {
+				continue
+			}
+			if err := e.take(ctx); !isRefusal(err) {
+				return e, err
+			}
+		}
+	}
+	return ts.update(ctx, who, "claimed", pick, func(*edition) error { return nil })
+}
+
+// Release gives up who's claim, or with force anyone's.
+func (ts Tickets) Release(ctx context.Context, who Actor, id string, force bool) (Ticket, error) {
+	return ts.change(ctx, who, "released", id, func(e *edition) error {
+		remark := ""
+		switch {
+		case e.Claim == nil:
+			return refused("nobody holds %s", id).try("`jos claims` lists what is held")
+		case e.Claim.is(who):
+		case force:
+			remark = "took it from " + e.Claim.Seat
+		default:
+			return e.held(e.who)
+		}
+		e.Claim = nil
+		return e.record("released", text{Short: remark})
+	})
+}
+
+// Claims lists up to limit claimed tickets of a project, lapsed claims too.
+func (ts Tickets) Claims(ctx context.Context, project string, limit int) ([]Holding, error) {
+	held, err := scan[Ticket](ctx, ts.db.store, heldTickets+project+"/", limit)
+	holdings, view := make([]Holding, len(held)), ts.view()
+	for i := 0; i < len(held) && err == nil; i++ {
+		holdings[i].Ticket = held[i]
+		holdings[i].Lapses, err = view.lapses(ctx, held[i].Claim)
+	}
+	return holdings, err
+}

@@ -1,0 +1,93 @@
+package tracker
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	seatKey   = "seat/"
+	activeKey = "active/"
+	leaseKey  = "lease/"
+)
+
+// Actor is a seat in a work tree. Two agents of one runner share a name, and
+// are told apart by where they work.
+type Actor struct {
+	Seat   string `json:"seat"`
+	Tree   string `json:"tree"`
+	Person bool   `json:"person"`
+}
+
+func (a Actor) is(other Actor) bool { return a.Seat == other.Seat && a.Tree == other.Tree }
+
+func (a Actor) leaseKey() string {
+	return fmt.Sprintf("%s%x", leaseKey, sha256.Sum256([]byte(a.Seat+"\x00"+a.Tree)))
+}
+
+// presence is when a seat last did something.
+type presence struct {
+	Seat string    `json:"seat"`
+	At   time.Time `json:"at"`
+}
+
+func (p *presence) lapses() time.Time {
+	if p == nil {
+		return time.Time{}
+	}
+	return p.At.Add(Lease)
+}
+
+// attend renews all of a's leases, and counts the seat toward the project's quorum.
+func (a Actor) attend(tx *transaction, project string) error {
+	now := presence{a.Seat, tx.now}
+	return errors.Join(put(tx, a.leaseKey(), now), put(tx, activeKey+project+"/"+a.Seat, now))
+}
+
+// Seat is a name that was declared.
+type Seat struct {
+	Name   string `json:"name"`
+	Person bool   `json:"person"`
+}
+
+// Seats is the declared seats, which all projects share.
+type Seats struct{ db database }
+
+// Add declares a seat, and counts it toward a project's quorum. A person stays one.
+func (s Seats) Add(ctx context.Context, who Actor, project string, seat Seat) (Seat, error) {
+	if err := checkWords("seat", seat.Name); err != nil {
+		return seat, err
+	}
+	added := seat
+	err := s.db.change(ctx, event{Seat: who.Seat, What: "added", Subject: seat.Name}, func(tx *transaction) error {
+		known, err := get[Seat](ctx, tx, seatKey+seat.Name)
+		added.Person = seat.Person || known != nil && known.Person
+		return cmp.Or(err, put(tx, seatKey+seat.Name, added), put(tx, activeKey+project+"/"+seat.Name, presence{seat.Name, tx.now}))
+	})
+	return added, err
+}
+
+// IsPerson reports whether a name was declared to be a person's.
+func (s Seats) IsPerson(ctx context.Context, name string) (bool, error) {
+	if err := checkWords("seat", name); err != nil {
+		return false, err
+	}
+	known, err := peek[Seat](ctx, s.db.store, seatKey+name)
+	return known != nil && known.Person, err
+}
+
+// Renew counts something that changes no ticket as activity of an agent. It
+// writes at most once a minute, and not for one that has never written.
+func (s Seats) Renew(ctx context.Context, who Actor) error {
+	return s.db.change(ctx, event{Seat: who.Seat, What: "renewed"}, func(tx *transaction) error {
+		seen, err := get[presence](ctx, tx, who.leaseKey())
+		if seen == nil || tx.now.Sub(seen.At) < time.Minute {
+			return err
+		}
+		return put(tx, who.leaseKey(), presence{who.Seat, tx.now})
+	})
+}

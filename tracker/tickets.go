@@ -1,0 +1,249 @@
+package tracker
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// linksKey is rewritten by every change that could close a ring of needs or
+// parents, so that two which would close one together conflict.
+const linksKey = "links"
+
+// Tickets is the tickets of every project.
+type Tickets struct {
+	db     database
+	suffix func(length int) string
+}
+
+func randomSuffix(length int) string { return strings.ToLower(rand.Text()[:length]) }
+
+// edition is one ticket being changed by one seat.
+type edition struct {
+	*Ticket
+	tx     *transaction
+	who    Actor
+	stored []string
+	noted  bool
+}
+
+func (ts Tickets) load(ctx context.Context, tx *transaction, who Actor, id string) (*edition, error) {
+	ticket, err := get[Ticket](ctx, tx, ticketKey+id)
+	if ticket == nil {
+		return nil, cmp.Or(err, noTicket(id))
+	}
+	tx.subject = id
+	return &edition{Ticket: ticket, tx: tx, who: who, stored: ticket.keys()}, nil
+}
+
+func noTicket(ref string) error {
+	return invalid("there is no ticket %.80q", ref).try("`jos tickets --all` lists them")
+}
+
+// save writes the ticket if anything was put in its timeline.
+func (e *edition) save() error {
+	if !e.noted {
+		return nil
+	}
+	e.Updated = e.tx.now
+	keys := e.keys()
+	for _, key := range e.stored {
+		if !slices.Contains(keys, key) {
+			e.tx.delete(key)
+		}
+	}
+	err := e.who.attend(e.tx, e.Project)
+	for _, key := range keys {
+		err = errors.Join(err, put(e.tx, key, e.Ticket))
+	}
+	return err
+}
+
+// update applies a change to the ticket that open gives, and returns the ticket as it then stands.
+func (ts Tickets) update(ctx context.Context, who Actor, what string, open func(*transaction) (*edition, error), change func(*edition) error) (Ticket, error) {
+	if err := checkWords("seat", who.Seat); err != nil {
+		return Ticket{}, err
+	}
+	id, err := ts.db.changeSubject(ctx, event{Seat: who.Seat, What: what}, func(tx *transaction) error {
+		e, err := open(tx)
+		if err != nil {
+			return err
+		}
+		if err := change(e); err != nil {
+			return err
+		}
+		return e.save()
+	})
+	if err != nil {
+		return Ticket{}, err
+	}
+	return ts.Get(ctx, id)
+}
+
+func (ts Tickets) change(ctx context.Context, who Actor, what, id string, change func(*edition) error) (Ticket, error) {
+	return ts.update(ctx, who, what, func(tx *transaction) (*edition, error) { return ts.load(ctx, tx, who, id) }, change)
+}
+
+// Changes is what to change in a ticket. A nil or empty member changes nothing.
+type Changes struct {
+	Title, Body, Type *string
+	Priority          *int
+	// Parent is "" for none.
+	Parent                *string
+	Options               []string
+	Done                  *Pin
+	AddLabels, DropLabels []string
+	AddNeeds, DropNeeds   []string
+}
+
+// File makes a ticket in a project, under an id that no ticket has.
+func (ts Tickets) File(ctx context.Context, who Actor, project string, changes Changes) (Ticket, error) {
+	body, err := ts.stageBody(ctx, changes)
+	if err != nil {
+		return Ticket{}, err
+	}
+	fresh := func(tx *transaction) (*edition, error) {
+		for tries := 0; ; tries++ {
+			tx.subject = project + "-" + ts.suffix(min(4+tries/2, 26))
+			switch taken, err := get[Ticket](ctx, tx, ticketKey+tx.subject); {
+			case err != nil:
+				return nil, err
+			case taken == nil:
+				ticket := &Ticket{ID: tx.subject, Project: project, Type: "task", Status: StatusOpen, Priority: DefaultPriority, Filer: who.Seat, Filed: tx.now}
+				if len(changes.Options) > 0 {
+					ticket.Type = "decision"
+				}
+				return &edition{Ticket: ticket, tx: tx, who: who}, nil
+			}
+		}
+	}
+	return ts.update(ctx, who, "filed", fresh, func(e *edition) error {
+		if _, err := e.apply(ctx, changes, body); err != nil {
+			return err
+		}
+		return e.record("filed", text{Short: e.Title})
+	})
+}
+
+// Edit changes a ticket. A need or a parent that would close a ring is refused.
+func (ts Tickets) Edit(ctx context.Context, who Actor, id string, changes Changes) (Ticket, error) {
+	body, err := ts.stageBody(ctx, changes)
+	if err != nil {
+		return Ticket{}, err
+	}
+	return ts.change(ctx, who, "edited", id, func(e *edition) error {
+		changed, err := e.apply(ctx, changes, body)
+		if err != nil || len(changed) == 0 {
+			return err
+		}
+		if len(changes.AddNeeds) > 0 || changes.Parent != nil {
+			if err := e.refuseRings(ctx); err != nil {
+				return err
+			}
+		}
+		return e.record("edited", text{Short: strings.Join(changed, "; ")})
+	})
+}
+
+func (ts Tickets) stageBody(ctx context.Context, changes Changes) (*text, error) {
+	if changes.Body == nil {
+		return nil, nil
+	}
+	body, err := ts.db.stage(ctx, "body", *changes.Body)
+	return &body, err
+}
+
+// apply makes the changes, and says each that made a difference.
+func (e *edition) apply(ctx context.Context, c Changes, body *text) (changed []string, err error) {
+	setText := func(name string, field, value *string) {
+		if value != nil && *value != *field {
+			changed, *field = append(changed, fmt.Sprintf("%s: %s", name, cmp.Or(*value, "none"))), *value
+		}
+	}
+	setList := func(name string, field *[]string, value []string) {
+		if !slices.Equal(*field, value) {
+			changed, *field = append(changed, fmt.Sprintf("%s: %s", name, cmp.Or(strings.Join(value, ", "), "none"))), value
+		}
+	}
+	setText("title", &e.Title, c.Title)
+	setText("type", &e.Type, c.Type)
+	setText("parent", &e.Parent, c.Parent)
+	setList("labels", &e.Labels, amended(e.Labels, c.AddLabels, c.DropLabels))
+	setList("needs", &e.Needs, amended(e.Needs, c.AddNeeds, c.DropNeeds))
+	if c.Priority != nil && *c.Priority != e.Priority {
+		changed, e.Priority = append(changed, fmt.Sprint("priority: ", *c.Priority)), *c.Priority
+	}
+	if c.Done != nil && (e.Done == nil || e.Done.Digest != c.Done.Digest || e.Done.Document != c.Done.Document) {
+		changed, e.Done = append(changed, "check pinned: "+c.Done.Document), c.Done
+	}
+	if len(c.Options) > 0 {
+		setList("options", &e.Options, amended(nil, c.Options, nil))
+	}
+	for _, vote := range e.Votes {
+		if !slices.Contains(e.Options, vote.For) {
+			return nil, refused("%s has voted for %q", vote.Seat, vote.For).try("keep that option, or file a new decision")
+		}
+	}
+	if err := e.check(); err != nil {
+		return nil, err
+	}
+	for _, id := range amended(c.AddNeeds, []string{e.Parent}, []string{""}) {
+		if other, err := peek[Ticket](ctx, e.tx.store, ticketKey+id); other == nil {
+			return nil, cmp.Or(err, noTicket(id))
+		}
+	}
+	if body != nil {
+		return append(changed, "body"), put(e.tx, bodyKey+e.ID, body)
+	}
+	return changed, nil
+}
+
+func (e *edition) refuseRings(ctx context.Context) error {
+	if _, err := get[string](ctx, e.tx, linksKey); err != nil {
+		return err
+	}
+	needs := func(t Ticket) []string { return t.Needs }
+	parents := func(t Ticket) []string { return amended(nil, []string{t.Parent}, []string{""}) }
+	return cmp.Or(e.refuseRing(ctx, " needs ", needs), e.refuseRing(ctx, " is part of ", parents), put(e.tx, linksKey, e.ID))
+}
+
+func (e *edition) refuseRing(ctx context.Context, relation string, links func(Ticket) []string) error {
+	reachedFrom := map[string]string{}
+	for queue := []Ticket{*e.Ticket}; len(queue) > 0; queue = queue[1:] {
+		for _, id := range links(queue[0]) {
+			if _, seen := reachedFrom[id]; seen {
+				continue
+			}
+			if reachedFrom[id] = queue[0].ID; id == e.ID {
+				ring := []string{id}
+				for at := queue[0].ID; at != e.ID; at = reachedFrom[at] {
+					ring = append(ring, at)
+				}
+				slices.Reverse(ring)
+				return invalid("that makes a cycle: %s%s%.500s", e.ID, relation, strings.Join(ring, relation)).try("drop one of those links first, with `jos edit`")
+			}
+			next, err := peek[Ticket](ctx, e.tx.store, ticketKey+id)
+			if next == nil {
+				return cmp.Or(err, noTicket(id))
+			}
+			queue = append(queue, *next)
+		}
+	}
+	return nil
+}
+
+// Note adds to a ticket's timeline.
+func (ts Tickets) Note(ctx context.Context, who Actor, id, note string) (Ticket, error) {
+	if strings.TrimSpace(note) == "" {
+		return Ticket{}, invalid("the note is empty").try("give its text, or - to read it from stdin")
+	}
+	staged, err := ts.db.stage(ctx, "note", note)
+	if err != nil {
+		return Ticket{}, err
+	}
+	return ts.change(ctx, who, "noted", id, func(e *edition) error { return e.record("noted", staged) })
+}
