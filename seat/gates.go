@@ -3,7 +3,6 @@ package seat
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,13 +130,6 @@ func storeError(err error) error {
 	return kernel.Errorf(kernel.CodeUnexecutable, "%v", err).Try("a parked run can go on without the store: jos resume RUN --approve STEP")
 }
 
-// unused reports whether nothing was ever put in the store, so that a question
-// about it can be answered without starting it.
-func (g *Gates) unused() bool {
-	_, err := os.Lstat(g.seat.path("store"))
-	return err != nil
-}
-
 // Pending lists the queue, oldest first: gates that wait, and answered ones
 // whose run has not been resumed. It first makes the queue agree with the runs,
 // which a crash between sealing a run and filing its gate can part.
@@ -150,7 +142,7 @@ func (g *Gates) reconcile(ctx context.Context) ([]tracker.Gate, error) {
 	queue := g.seat.tracker.Gates
 	var stored []tracker.Gate
 	var err error
-	if !g.unused() {
+	if !g.seat.storeUnused() {
 		if stored, err = queue.Pending(ctx); err != nil {
 			return nil, err
 		}
@@ -195,7 +187,7 @@ func gateIfOpen(run *kernel.Run, id string) (kernel.Gate, bool) {
 
 // History lists up to limit gates that have left the queue, newest first.
 func (g *Gates) History(ctx context.Context, limit int) ([]Gate, error) {
-	if g.unused() {
+	if g.seat.storeUnused() {
 		return nil, nil
 	}
 	closed, err := g.seat.tracker.Gates.History(ctx, limit)
@@ -219,7 +211,7 @@ func (g *Gates) Find(ctx context.Context, ref string) (Gate, error) {
 	const longestID = 64
 	prefix := gatePrefix + strings.TrimPrefix(ref, gatePrefix)
 	found := slices.DeleteFunc(slices.Clone(pending), func(gate Gate) bool { return ref == "" || !strings.HasPrefix(gate.ID, prefix) })
-	if len(found) == 0 && ref != "" && len(ref) < longestID && !g.unused() {
+	if len(found) == 0 && ref != "" && len(ref) < longestID && !g.seat.storeUnused() {
 		closed, err := g.seat.tracker.Gates.Find(ctx, prefix, 2)
 		if err != nil {
 			return Gate{}, storeError(err)

@@ -64,6 +64,8 @@ type Seat struct {
 	Documents *Documents
 	Runs      *Runs
 	Gates     *Gates
+	Tickets   *Tickets
+	Seats     *Seats
 	Keys      *Keys
 	Secrets   *Secrets
 
@@ -74,9 +76,11 @@ type Seat struct {
 
 // Identity says who a seat is.
 type Identity struct {
-	Name string
+	Name string `json:"name"`
 	// Person is false for an agent, who may not answer gates.
-	Person bool
+	Person bool `json:"person"`
+	// Why says where the name and the kind come from.
+	Why string `json:"why"`
 }
 
 // Open takes a seat. Close it when done.
@@ -98,7 +102,7 @@ func Open(env Env) (*Seat, error) {
 	s.identity = sync.OnceValue(func() Identity { return identify(env) })
 	s.config = sync.OnceValues(func() (config.Config, error) { return config.Read(s.path("config.toml")) })
 	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
-	s.Documents, s.Gates = &Documents{s}, &Gates{s}
+	s.Documents, s.Gates, s.Tickets, s.Seats = &Documents{s}, &Gates{s}, &Tickets{s}, &Seats{s}
 	s.Keys, s.Secrets = &Keys{s, keys.Folder(s.path("keys"))}, &Secrets{s, vault.Folder(s.path("secrets"))}
 	s.Runs = &Runs{seat: s, dir: env.Abs(cmp.Or(env.Runs, s.path("runs"))), active: activeRuns(s.path("active"))}
 	return s, nil
@@ -109,25 +113,35 @@ func (s *Seat) Close() error { return s.tracker.Close() }
 
 func (s *Seat) path(name string) string { return filepath.Join(s.Home, name) }
 
-// Identity is who acts.
+// Identity is who acts, as far as can be told without the store; [Seats.Me]
+// also knows the seats that were declared to be persons.
 func (s *Seat) Identity() Identity { return s.identity() }
 
 // identify takes a named seat for an agent's, and the account's own for a person's.
 func identify(env Env) Identity {
+	const byAccount = "the account's own name, as JOS_SEAT is not set"
 	if name := strings.TrimSpace(env.Getenv("JOS_SEAT")); name != "" {
-		return Identity{Name: name}
+		return Identity{Name: name, Why: "named by JOS_SEAT"}
 	}
 	if account, err := user.Current(); err == nil && account.Username != "" {
-		return Identity{Name: account.Username, Person: true}
+		return Identity{Name: account.Username, Person: true, Why: byAccount}
 	}
-	return Identity{Name: "uid-" + strconv.Itoa(os.Getuid()), Person: true}
+	return Identity{Name: "uid-" + strconv.Itoa(os.Getuid()), Person: true, Why: byAccount}
 }
 
 // onlyPersons refuses an agent what is kept for people.
 func (s *Seat) onlyPersons(action string) error {
-	if who := s.Identity(); !who.Person {
+	who, err := s.Seats.Me(context.Background())
+	if err == nil && !who.Person {
 		return kernel.Errorf(kernel.CodeNotDone, "%s is for persons, and JOS_SEAT makes this the agent %q", action, who.Name).
 			Try("ask a person to do it, in `jos tui` or in a shell of their own")
 	}
-	return nil
+	return err
+}
+
+// storeUnused reports whether nothing was ever put in the store, so that a
+// question about it can be answered without starting it.
+func (s *Seat) storeUnused() bool {
+	_, err := os.Lstat(s.path("store"))
+	return err != nil
 }

@@ -36,15 +36,15 @@ func Default(options Options) *Theme {
 // gate. A state that it does not know is drawn like "pending".
 func (t *Theme) Status(status string) (glyph string, style Style) {
 	switch status {
-	case "ok", "done", "approved":
+	case "ok", "done", "approved", "closed":
 		return t.Glyphs.OK, t.Good
 	case "failed", "invalid", "rejected":
 		return t.Glyphs.Failed, t.Bad
 	case "continued", "expired":
 		return t.Glyphs.Warning, t.Warn
-	case "running":
+	case "running", "claimed":
 		return t.Glyphs.Running, t.Running
-	case "waiting":
+	case "waiting", "finished":
 		return t.Glyphs.Waiting, t.Waiting
 	case "skipped":
 		return t.Glyphs.Skipped, t.Muted

@@ -49,6 +49,33 @@ func verbs() []verb {
 		{"Gates", "approve", "Approve a gate, and resume its run.", "jos approve gate_3f9c", of[approveCommand]},
 		{"Gates", "reject", "Reject a gate.", "jos reject gate_3f9c --reason 'wrong version'", of[rejectCommand]},
 
+		{"Tickets", "file", "File a ticket, and print its id.", "jos file 'Fix the login' --priority 1 --done check.jos\njos file 'Pick a fuse' -t decision --options keep,drop", of[fileCommand]},
+		{"Tickets", "edit", "Change a ticket, or pin its check again.", "jos edit shop-k3fa --priority 0 --needs shop-7dqe", of[editCommand]},
+		{"Tickets", "note", "Add a note to a ticket.", "jos note shop-k3fa 'the patch is one file'", of[noteCommand]},
+		{"Tickets", "tickets", "List tickets, most urgent first.", "jos tickets --label ui --all", of[ticketsCommand]},
+		{"Tickets", "ready", "List the tickets that can be started.", "jos ready", of[readyCommand]},
+		{"Tickets", "recall", "Show a ticket with its notes and its deed.", "jos recall shop-k3fa", of[recallCommand]},
+		{"Tickets", "timeline", "List all that happened to a ticket.", "jos timeline shop-k3fa", of[timelineCommand]},
+		{"Tickets", "log", "List what seats did, newest first.", "jos log --seat alice --since 2d", of[logCommand]},
+		{"Tickets", "digest", "Sum up what each seat did.", "jos digest --since 1w", of[digestCommand]},
+		{"Tickets", "finish", "Run a ticket's check, and hand the ticket over if it passes.", "jos finish shop-k3fa", of[finishCommand]},
+		{"Tickets", "close", "Close a ticket, showing its deed.", "jos close shop-k3fa", of[closeCommand]},
+		{"Tickets", "reopen", "Open a finished or closed ticket again.", "jos reopen shop-k3fa --reason 'the test was removed'", of[reopenCommand]},
+
+		{"Claims", "claim", "Take a ticket, or the next that is ready.", "jos claim shop-k3fa\njos claim --next", of[claimCommand]},
+		{"Claims", "sitting", "Take or continue a ticket, and show all about it.", "jos sitting shop-k3fa", of[sittingCommand]},
+		{"Claims", "release", "Give a ticket back.", "jos release shop-k3fa", of[releaseCommand]},
+		{"Claims", "claims", "List who holds what.", "jos claims", of[claimsCommand]},
+
+		{"Decisions", "vote", "Vote on a decision.", "jos vote shop-7dqe --for keep", of[voteCommand]},
+		{"Decisions", "consensus", "Show how a decision's votes settle.", "jos consensus shop-7dqe", of[consensusCommand]},
+		{"Decisions", "trust", "Set how far one seat trusts another.", "jos trust alice bob 0.8", of[trustCommand]},
+		{"Decisions", "learn", "Move trust toward the voters who were right.", "jos learn shop-7dqe --outcome keep", of[learnCommand]},
+
+		{"Seats", "seat", "Say who you are to jos, and why.", "jos seat", of[seatCommand]},
+		{"Seats", "seat add", "Declare a seat.", "jos seat add carol --person", of[addSeatCommand]},
+		{"Seats", "seat grant", "Let an agent close its own tickets.", "jos seat grant alice close=own", of[grantCommand]},
+
 		{"Proof", "ledger verify", "Check a run's chain of entries and its signature.", "jos ledger verify last\njos ledger verify release.ledger --key ci.pub", of[verifyLedgerCommand]},
 		{"Proof", "ledger export", "Write a run's ledger, seal and plan as one file.", "jos ledger export last release.ledger", of[exportLedgerCommand]},
 		{"Proof", "replay", "Check or repeat a run, and compare step by step.", "jos replay last --mode deterministic", of[replayCommand]},

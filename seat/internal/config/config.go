@@ -1,4 +1,4 @@
-// Package config reads the user's config.toml.
+// Package config reads the user's config.toml and a repository's jos.toml.
 package config
 
 import (
@@ -20,13 +20,41 @@ type Config struct {
 	StepSeconds *float64 `toml:"step_seconds"`
 	// Notify is a command line that the TUI runs when a gate opens.
 	Notify string `toml:"notify"`
+	// Susceptibility is how far a voter gives way to those they trust.
+	Susceptibility *float64 `toml:"susceptibility"`
 }
-
-func keys() []string { return []string{"step_seconds", "notify"} }
 
 // Read reads the file at path.
 func Read(path string) (Config, error) {
-	var config Config
+	config, err := decode[Config](path, "step_seconds", "notify", "susceptibility")
+	if err != nil {
+		return config, err
+	}
+	if seconds := config.StepSeconds; seconds != nil && (*seconds <= 0 || *seconds != min(*seconds, 1e9)) {
+		return config, kernel.Errorf(kernel.CodeInvalid, "%s: step_seconds must be above 0 and at most 1e9", path).Try("for two hours, write step_seconds = 7200")
+	}
+	if s := config.Susceptibility; s != nil && *s != min(max(*s, 0), 1) {
+		return config, kernel.Errorf(kernel.CodeInvalid, "%s: susceptibility must be from 0 to 1", path).Try("0 counts plain votes; the default is 0.5")
+	}
+	return config, nil
+}
+
+// Repository is a repository's jos.toml. Anyone who can commit can write it,
+// so nothing in it may loosen a rule.
+type Repository struct {
+	// Project is the name under which clones share their tickets.
+	Project string `toml:"project"`
+	// Done is the check of every ticket that is filed without one.
+	Done string `toml:"done"`
+}
+
+// ReadRepository reads the file at path.
+func ReadRepository(path string) (Repository, error) {
+	return decode[Repository](path, "project", "done")
+}
+
+func decode[T any](path string, keys ...string) (T, error) {
+	var config T
 	source, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return config, nil
@@ -39,24 +67,21 @@ func Read(path string) (Config, error) {
 	}
 	source = bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))
 	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&config); err != nil {
-		return config, explain(path, err)
-	}
-	if seconds := config.StepSeconds; seconds != nil && (*seconds <= 0 || *seconds != min(*seconds, 1e9)) {
-		return config, kernel.Errorf(kernel.CodeInvalid, "%s: step_seconds must be above 0 and at most 1e9", path).Try("for two hours, write step_seconds = 7200")
+		return config, explain(path, err, keys)
 	}
 	return config, nil
 }
 
-func explain(path string, err error) error {
+func explain(path string, err error, keys []string) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, column := first.Position()
 		key := strings.Join(first.Key(), ".")
 		problem := kernel.Errorf(kernel.CodeInvalid, "%s:%d:%d: unknown key %q", path, line, column, key)
-		if near := kernel.Nearest(key, keys()); near != "" {
+		if near := kernel.Nearest(key, keys); near != "" {
 			return problem.Try("did you mean %q?", near)
 		}
-		return problem.Try("the keys are %s", strings.Join(keys(), ", "))
+		return problem.Try("the keys are %s", strings.Join(keys, ", "))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := malformed.Position()

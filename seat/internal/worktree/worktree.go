@@ -10,11 +10,9 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Format is the version of a stored Note.
@@ -43,21 +41,12 @@ type Note struct {
 
 // Take notes the work tree at root, leaving out what is under the given folders.
 func Take(ctx context.Context, root string, environ []string, leaveOut ...string) (Note, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	// A repository's own fsmonitor is a program, and looking must run none.
-	git := exec.CommandContext(ctx, "git", "--no-optional-locks", "-c", "core.fsmonitor=false",
-		"status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--no-renames")
-	// Inside a git hook these would point at the caller's tree, not at root.
-	git.Dir, git.Env = root, slices.DeleteFunc(slices.Clone(environ), func(pair string) bool {
-		return strings.HasPrefix(pair, "GIT_DIR=") || strings.HasPrefix(pair, "GIT_WORK_TREE=") || strings.HasPrefix(pair, "GIT_INDEX_FILE=")
-	})
-	status, err := git.Output()
+	status, err := git(ctx, root, environ, "status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--no-renames")
 	if err != nil {
-		return Note{}, fmt.Errorf("git status in %s: %w", root, err)
+		return Note{}, err
 	}
 	note := Note{Format: Format, Root: root, Changes: map[string]string{}}
-	for record := range strings.SplitSeq(string(status), "\x00") {
+	for record := range strings.SplitSeq(status, "\x00") {
 		if head, ok := strings.CutPrefix(record, "# branch.oid "); ok {
 			note.Head = head
 		}

@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/seat"
+)
+
+type projectFlag struct {
+	Project string `short:"p" placeholder:"NAME" help:"A project other than that of this folder."`
+}
+
+type ticketArgument struct {
+	ID string `arg:"" name:"ticket" help:"A ticket's id or a unique start of one; the project's name may be left off."`
+}
+
+// changed ends a verb that changed a ticket.
+func (in *invocation) changed(what string, ticket seat.Ticket, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case in.WantsJSON:
+		return in.JSON(ticket)
+	}
+	in.Good("%s %s %s", what, ticket.ID, report.Text(ticket.Title))
+	return nil
+}
+
+func (in *invocation) recollection(r seat.Recollection, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case in.WantsJSON:
+		return in.JSON(r)
+	}
+	in.Recollection(r)
+	return nil
+}
+
+// ticketFlags are those that file and edit share.
+type ticketFlags struct {
+	Type     *string  `short:"t" placeholder:"TYPE" help:"task, bug, decision, or a word of your own."`
+	Body     *string  `placeholder:"TEXT" help:"The description; - reads it from stdin."`
+	Priority *int     `placeholder:"N" help:"From 0, the most urgent, to 4. A new ticket has 2."`
+	Label    []string `short:"l" aliases:"labels" placeholder:"LABEL" help:"Labels to add."`
+	Needs    []string `placeholder:"TICKET" help:"Tickets that must be closed first."`
+	Parent   *string  `placeholder:"TICKET" help:"The ticket that this is a part of."`
+	Options  []string `placeholder:"OPTION" help:"What a decision chooses between."`
+	Done     string   `placeholder:"DOC" help:"Pin this document as the check that finishing must pass."`
+}
+
+func (f ticketFlags) changes(in *invocation, title *string) (seat.TicketChanges, error) {
+	changes := seat.TicketChanges{Title: title, Type: f.Type, Priority: f.Priority, Parent: f.Parent, Options: f.Options, AddLabels: f.Label, AddNeeds: f.Needs}
+	if f.Body == nil {
+		return changes, nil
+	}
+	body, err := in.text(*f.Body)
+	changes.Body = &body
+	return changes, err
+}
+
+type fileCommand struct {
+	Title string `arg:"" help:"What is to be done, in a line."`
+	ticketFlags
+	projectFlag
+}
+
+func (c *fileCommand) run(in *invocation) error {
+	changes, err := c.changes(in, &c.Title)
+	if err != nil {
+		return err
+	}
+	ticket, err := in.seat.Tickets.File(context.Background(), c.Project, changes, c.Done)
+	if err != nil || in.WantsJSON {
+		return in.changed("filed", ticket, err)
+	}
+	in.Line(ticket.ID)
+	return nil
+}
+
+type editCommand struct {
+	ticketArgument
+	Title *string `placeholder:"TEXT" help:"A new title."`
+	ticketFlags
+	DropLabel []string `placeholder:"LABEL" help:"Labels to remove."`
+	DropNeeds []string `placeholder:"TICKET" help:"Tickets that it no longer needs."`
+}
+
+func (c *editCommand) run(in *invocation) error {
+	changes, err := c.changes(in, c.Title)
+	if err != nil {
+		return err
+	}
+	changes.DropLabels, changes.DropNeeds = c.DropLabel, c.DropNeeds
+	ticket, err := in.seat.Tickets.Edit(context.Background(), c.ID, changes, c.Done)
+	return in.changed("edited", ticket, err)
+}
+
+type noteCommand struct {
+	ticketArgument
+	Text string `arg:"" help:"The note; - reads it from stdin. Put -- before one that begins with a dash."`
+}
+
+func (c *noteCommand) run(in *invocation) error {
+	note, err := in.text(c.Text)
+	if err != nil {
+		return err
+	}
+	ticket, err := in.seat.Tickets.Note(context.Background(), c.ID, note)
+	return in.changed("noted", ticket, err)
+}
+
+type recallCommand struct{ ticketArgument }
+
+func (c *recallCommand) run(in *invocation) error {
+	return in.recollection(in.seat.Tickets.Recall(context.Background(), c.ID))
+}
+
+type finishCommand struct {
+	ticketArgument
+	runsFlag
+}
+
+func (c *finishCommand) run(in *invocation) error {
+	in.Interrupts()
+	ticket, err := in.seat.Tickets.Finish(context.Background(), c.ID, func(held *seat.Held) {
+		if run, err := in.see(held, true); err == nil && !in.WantsJSON { // Finish gets the error too
+			in.Outcome(run)
+		}
+	})
+	if err == nil && ticket.Status == seat.TicketFinished && !in.WantsJSON {
+		defer in.Note("it waits for a person: `jos recall %[1]s` shows the work, and `jos close %[1]s` accepts it", ticket.ID)
+	}
+	return in.changed(string(ticket.Status), ticket, err)
+}
+
+type reasonFlag struct {
+	Reason string `placeholder:"TEXT" help:"Why, for the timeline; - reads it from stdin."`
+}
+
+type closeCommand struct {
+	ticketArgument
+	reasonFlag
+}
+
+func (c *closeCommand) run(in *invocation) error {
+	reason, err := in.text(c.Reason)
+	if err != nil {
+		return err
+	}
+	ticket, err := in.seat.Tickets.Close(context.Background(), c.ID, reason)
+	if err != nil {
+		return err
+	}
+	if ticket.Done != nil && ticket.Deed == "" {
+		in.Note("closed although %s has not passed for it", report.Text(ticket.Done.Document))
+	}
+	if ticket.Deed == "" {
+		return in.changed("closed", ticket, nil)
+	}
+	return in.recollection(in.seat.Tickets.Recall(context.Background(), ticket.ID))
+}
+
+type reopenCommand struct {
+	ticketArgument
+	reasonFlag
+}
+
+func (c *reopenCommand) run(in *invocation) error {
+	reason, err := in.text(c.Reason)
+	if err != nil {
+		return err
+	}
+	ticket, err := in.seat.Tickets.Reopen(context.Background(), c.ID, reason)
+	return in.changed("reopened", ticket, err)
+}

@@ -1,0 +1,167 @@
+package seat
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat/internal/worktree"
+	"github.com/jos-workstation/jos/tracker"
+)
+
+// Deed is a run of a ticket's check that passed, and the work that it passed on.
+type Deed = tracker.Deed
+
+// firstPin is the check of a new ticket. A decision is not held to the repository's.
+func (t *Tickets) firstPin(ctx context.Context, done string, decision bool) (*tracker.Pin, error) {
+	here := t.seat.place()
+	settings, err := here.settings()
+	switch {
+	case err != nil:
+		return nil, err
+	case done != "":
+		return t.pin(ctx, t.seat.Env.Abs(done))
+	case settings.Done != "" && !decision:
+		return t.pin(ctx, filepath.Join(here.root, settings.Done))
+	}
+	return nil, nil
+}
+
+func (t *Tickets) pin(ctx context.Context, path string) (*tracker.Pin, error) {
+	here := t.seat.place()
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(dir, filepath.Base(path))
+	}
+	document, err := filepath.Rel(here.root, path)
+	if err != nil || !filepath.IsLocal(document) {
+		return nil, kernel.Errorf(kernel.CodeInvalid, "the check %s is outside %s", path, here.root).Try("keep it in the work tree, since it runs in that of whoever finishes")
+	}
+	plan, digest, err := t.planCheck(here, document)
+	if err == nil {
+		err = plan.Refusal()
+	}
+	pin := &tracker.Pin{Document: document, Digest: digest}
+	if here.git {
+		pin.Commit = worktree.Head(ctx, here.root, t.seat.Env.Environ)
+	}
+	return pin, err
+}
+
+func (t *Tickets) planCheck(here place, document string) (*kernel.Plan, string, error) {
+	plan, err := t.seat.Documents.Plan(filepath.Join(here.root, document), kernel.PlanOptions{})
+	if err != nil {
+		return nil, "", err
+	}
+	return plan.Pinned(here.root)
+}
+
+// Finish runs a ticket's check in this work tree, and finishes the ticket only
+// if it passes. attend is given the run to show or cancel while it lasts.
+func (t *Tickets) Finish(ctx context.Context, ref string, attend func(*Held)) (Ticket, error) {
+	tickets := t.seat.tracker.Tickets
+	return act(ctx, t, ref, func(who tracker.Actor, id string) (Ticket, error) {
+		ticket, err := tickets.Get(ctx, id)
+		if err == nil {
+			err = ticket.MayFinish(who)
+		}
+		var deed *Deed
+		if err == nil && ticket.Done != nil {
+			defer t.keepLease(ctx, who)()
+			deed, err = t.check(ctx, ticket, attend)
+		}
+		if err != nil {
+			return ticket, err
+		}
+		return tickets.Finish(ctx, who, id, deed)
+	})
+}
+
+// keepLease renews who's claims until stop is called, since a check may outlast a lease.
+func (t *Tickets) keepLease(ctx context.Context, who tracker.Actor) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		for ctx.Err() == nil {
+			_ = t.seat.tracker.Seats.Renew(ctx, who) // finishing says so if the claim was lost
+			select {
+			case <-time.After(tracker.Lease / 3):
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return stop
+}
+
+func (t *Tickets) check(ctx context.Context, ticket Ticket, attend func(*Held)) (*Deed, error) {
+	here, pin := t.seat.place(), ticket.Done
+	plan, digest, err := t.planCheck(here, pin.Document)
+	if err != nil || digest != pin.Digest {
+		why := "has changed since it was pinned"
+		if err != nil {
+			why = fmt.Sprintf("no longer loads as it was pinned (%v)", err)
+		}
+		return nil, kernel.Errorf(kernel.CodeNotDone, "%s, the check of %s, %s", pin.Document, ticket.ID, why).
+			Try("restore it, or have a person pin it again: jos edit %s --done %s", ticket.ID, pin.Document)
+	}
+	// The tree is noted first: the deed is what the check was given, not what it left.
+	deed := &Deed{Digest: digest}
+	if here.git {
+		if err := t.describeWork(ctx, here.root, pin.Commit, deed); err != nil {
+			return nil, kernel.Errorf(kernel.CodeUnexecutable, "cannot tell what was changed: %v", err).Try("fetch the commit %.10s, which the check was pinned at", pin.Commit)
+		}
+	}
+	held, err := t.seat.Runs.Start(plan, StartOptions{Wait: true})
+	if err != nil {
+		return nil, err
+	}
+	attend(held)
+	run, err := held.Wait()
+	if err != nil {
+		return nil, err
+	}
+	state := run.State()
+	if state.Code == nil || *state.Code != kernel.CodeDone {
+		return nil, kernel.Errorf(kernel.CodeNotDone, "%s is not finished: %s did not pass", ticket.ID, pin.Document).Try("`jos output %s` has what it printed", state.ID)
+	}
+	deed.Run, deed.Verdicts = state.ID, verdicts(state)
+	deed.Omitted = shorten(&deed.Verdicts) + shorten(&deed.Changes) + shorten(&deed.Uncommitted)
+	return deed, nil
+}
+
+func (t *Tickets) describeWork(ctx context.Context, root, since string, deed *Deed) error {
+	environ := t.seat.Env.Environ
+	note, err := worktree.Take(ctx, root, environ, t.seat.Home, t.seat.Runs.dir)
+	if err != nil {
+		return err
+	}
+	deed.Commit, deed.Uncommitted = worktree.Head(ctx, root, environ), slices.Sorted(maps.Keys(note.Changes))
+	changes, err := worktree.Diffstat(ctx, root, environ, since)
+	for _, change := range changes {
+		deed.Changes = append(deed.Changes, tracker.FileChange(change))
+	}
+	return err
+}
+
+func verdicts(state kernel.State) []string {
+	var lines []string
+	for _, step := range state.Steps {
+		if step.Receipt == nil {
+			continue
+		}
+		for _, verdict := range step.Receipt.Criteria {
+			lines = append(lines, fmt.Sprintf("%s %.100s: %.200s", verdict.Verdict, step.Path, verdict.Want))
+		}
+	}
+	return lines
+}
+
+// shorten keeps a list of a deed within what one commit holds, and returns how many it cut.
+func shorten[T any](list *[]T) int {
+	const most = 200
+	cut := max(len(*list)-most, 0)
+	*list = (*list)[:len(*list)-cut]
+	return cut
+}

@@ -1,0 +1,113 @@
+package worktree
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func git(ctx context.Context, root string, environ []string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	// A repository's own fsmonitor is a program, and looking must run none.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	// Inside a git hook these would point at the caller's tree, not at root.
+	cmd.Dir, cmd.Env = root, slices.DeleteFunc(slices.Clone(environ), func(pair string) bool {
+		return strings.HasPrefix(pair, "GIT_DIR=") || strings.HasPrefix(pair, "GIT_WORK_TREE=") || strings.HasPrefix(pair, "GIT_INDEX_FILE=")
+	})
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s in %s: %w", args[0], root, err)
+	}
+	return string(output), nil
+}
+
+// Common is the git folder that the work tree at root shares with its siblings.
+// It reads git's files itself, since starting git costs more than most verbs do.
+func Common(root string) string {
+	follow := func(dir, file, lead string) string {
+		text, err := os.ReadFile(filepath.Join(dir, file))
+		target, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), lead)
+		switch {
+		case err != nil || !ok:
+			return ""
+		case filepath.IsAbs(target):
+			return target
+		}
+		return filepath.Join(dir, target)
+	}
+	own := cmp.Or(follow(root, ".git", "gitdir: "), filepath.Join(root, ".git"))
+	return cmp.Or(follow(own, "commondir", ""), own)
+}
+
+// Head is the commit that is checked out, or "" before the first.
+func Head(ctx context.Context, root string, environ []string) string {
+	head, _ := git(ctx, root, environ, "rev-parse", "--verify", "--quiet", "HEAD") // it fails where there is none
+	return strings.TrimSpace(head)
+}
+
+// Change is one line of a diffstat. A binary file has no lines.
+type Change struct {
+	Path           string
+	Added, Removed int
+	Test           bool
+}
+
+// Diffstat is how the files in root differ from a commit, or from nothing if
+// that is "". It counts files that git does not track yet, and puts tests first.
+func Diffstat(ctx context.Context, root string, environ []string, commit string) ([]Change, error) {
+	var changes []Change
+	list := []string{"ls-files", "-z", "--others", "--exclude-standard"}
+	if commit == "" {
+		list = append(list, "--cached")
+	} else {
+		stat, err := git(ctx, root, environ, "diff", "--numstat", "-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--end-of-options", commit, "--")
+		if err != nil {
+			return nil, err
+		}
+		for record := range strings.SplitSeq(stat, "\x00") {
+			if fields := strings.SplitN(record, "\t", 3); len(fields) == 3 {
+				added, _ := strconv.Atoi(fields[0]) // "-" for a binary file
+				removed, _ := strconv.Atoi(fields[1])
+				changes = append(changes, Change{Path: fields[2], Added: added, Removed: removed})
+			}
+		}
+	}
+	names, err := git(ctx, root, environ, list...)
+	for name := range strings.SplitSeq(names, "\x00") {
+		if name != "" {
+			changes = append(changes, Change{Path: name, Added: lines(filepath.Join(root, name))})
+		}
+	}
+	testPath := regexp.MustCompile(`(?i:(^|[/._-])(tests?|specs?|testdata|conftest|fixtures|snapshots)([/._-]|$))|[a-z](Tests?|Spec)\.`)
+	var tests, others []Change
+	for _, change := range changes {
+		if change.Test = testPath.MatchString(change.Path); change.Test {
+			tests = append(tests, change)
+		} else {
+			others = append(others, change)
+		}
+	}
+	return append(tests, others...), err
+}
+
+func lines(path string) int {
+	const largestCounted = 8 << 20
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestCounted {
+		return 0
+	}
+	content, _ := os.ReadFile(path) // a file that cannot be read is still listed
+	if bytes.IndexByte(content, 0) >= 0 {
+		return 0
+	}
+	return bytes.Count(content, []byte("\n"))
+}

@@ -1,0 +1,95 @@
+package seat
+
+import (
+	"context"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/tracker"
+)
+
+// Seats is who acts, and what seats are to each other. Where a method takes a
+// project, "" is the one of the current folder.
+type Seats struct{ seat *Seat }
+
+// Me is who acts. A named seat is an agent's unless it was added as a person's.
+func (s *Seats) Me(ctx context.Context) (Identity, error) {
+	me := s.seat.Identity()
+	if me.Person || s.seat.storeUnused() {
+		return me, nil
+	}
+	var err error
+	if me.Person, err = s.seat.tracker.Seats.IsPerson(ctx, me.Name); me.Person {
+		me.Why += ", and added as a person"
+	}
+	return me, trackerError(err)
+}
+
+func (s *Seat) actor(ctx context.Context) (tracker.Actor, error) {
+	me, err := s.Seats.Me(ctx)
+	return tracker.Actor{Seat: me.Name, Tree: s.place().root, Person: me.Person}, err
+}
+
+// writer is who changes a project, and its id.
+func (s *Seat) writer(ctx context.Context, project string) (tracker.Actor, string, error) {
+	who, err := s.actor(ctx)
+	if err == nil {
+		project, err = s.ensureProject(ctx, project)
+	}
+	return who, project, err
+}
+
+func (s *Seat) personWriting(ctx context.Context, action, project string) (tracker.Actor, string, error) {
+	if err := s.onlyPersons(action); err != nil {
+		return tracker.Actor{}, "", err
+	}
+	return s.writer(ctx, project)
+}
+
+// Add declares a seat, which then counts toward the project's quorum.
+func (s *Seats) Add(ctx context.Context, project, name string, person bool) (tracker.Seat, error) {
+	if person {
+		if err := s.seat.onlyPersons("adding a person"); err != nil {
+			return tracker.Seat{}, err
+		}
+	}
+	who, project, err := s.seat.writer(ctx, project)
+	if err != nil {
+		return tracker.Seat{}, err
+	}
+	return explained(s.seat.tracker.Seats.Add(ctx, who, project, tracker.Seat{Name: name, Person: person}))
+}
+
+// Grant is a right that a person gives an agent.
+type Grant struct {
+	Seat string `json:"seat"`
+	// Right is close=own, or close=none to take that back.
+	Right string    `json:"right"`
+	Quote string    `json:"quote,omitempty"`
+	Via   string    `json:"via,omitempty"`
+	At    time.Time `json:"at"`
+}
+
+// Grant gives or takes a right in a project.
+func (s *Seats) Grant(ctx context.Context, project string, g Grant) error {
+	if g.Right != "close=own" && g.Right != "close=none" {
+		return kernel.Errorf(kernel.CodeInvalid, "there is no grant %.40q", g.Right).Try("close=own lets a seat close its own tickets, and close=none takes that back")
+	}
+	who, project, err := s.seat.personWriting(ctx, "granting", project)
+	switch {
+	case err != nil:
+		return err
+	case g.Right == "close=none":
+		return trackerError(s.seat.tracker.Seats.Revoke(ctx, who, project, g.Seat))
+	}
+	return trackerError(s.seat.tracker.Seats.Grant(ctx, project, tracker.Grant{Seat: g.Seat, By: who.Seat, At: g.At, Quote: g.Quote, Via: g.Via}))
+}
+
+// Trust sets how far one seat trusts another, from 0 to 1.
+func (s *Seats) Trust(ctx context.Context, project, truster, trusted string, weight float64, why string) error {
+	who, project, err := s.seat.personWriting(ctx, "setting trust", project)
+	if err != nil {
+		return err
+	}
+	return trackerError(s.seat.tracker.Seats.Trust(ctx, who, project, truster, trusted, weight, why))
+}
