@@ -104,7 +104,7 @@ func (e *edition) take(ctx context.Context) error {
 
 func (t Ticket) held(who Actor) error {
 	refusal := refused("%s is held by %s, in %s", t.ID, t.Claim.Seat, t.Claim.Tree)
-	if t.Claim.is(who) {
+	if t.Claim.Is(who) {
 		return refusal.try("if that claim is your own, `jos sitting %s` continues it", t.ID)
 	}
 	return refusal.try("`jos claim --next` takes another; a person can `jos release %s --force`", t.ID)
@@ -118,7 +118,7 @@ func (ts Tickets) Claim(ctx context.Context, who Actor, id string) (Ticket, erro
 // Sit claims a ticket, or renews the claim that who has on it.
 func (ts Tickets) Sit(ctx context.Context, who Actor, id string) (Ticket, error) {
 	return ts.change(ctx, who, "claimed", id, func(e *edition) error {
-		if e.Claim != nil && e.Claim.is(who) {
+		if e.Claim != nil && e.Claim.Is(who) {
 			return who.attend(e.tx, e.Project)
 		}
 		return e.take(ctx)
@@ -159,7 +159,7 @@ func (ts Tickets) Release(ctx context.Context, who Actor, id string, force bool)
 		switch {
 		case e.Claim == nil:
 			return refused("nobody holds %s", id).try("`jos claims` lists what is held")
-		case e.Claim.is(who):
+		case e.Claim.Is(who):
 		case force:
 			remark = "took it from " + e.Claim.Seat
 		default:

@@ -1,6 +1,6 @@
 // Package tracker holds the rules for what seats share. That is the gate queue,
 // whose questions block work until someone answers, and each project's tickets
-// with their claims, notes and votes.
+// with their claims, notes and votes, and mail between seats.
 //
 // [Open] does no work; the first call starts the process that keeps the store,
 // if none runs. That process is the caller's own binary, which must then call

@@ -96,7 +96,7 @@ func (s Seats) Revoke(ctx context.Context, who Actor, project, seat string) erro
 func (e *edition) grant(ctx context.Context) (*Grant, error) {
 	own := e.who.Seat == e.Filer || e.who.Seat == e.Finisher
 	if e.Claim != nil {
-		own = e.Claim.is(e.who)
+		own = e.Claim.Is(e.who)
 	}
 	if !own {
 		return nil, nil
@@ -111,7 +111,7 @@ func (t Ticket) MayFinish(who Actor) error {
 		return refused("%s is %s already", t.ID, t.Status).try("`jos reopen %s` opens it again", t.ID)
 	case t.Claim == nil && !who.Person:
 		return refused("%s does not hold %s", who.Seat, t.ID).try("`jos claim %s` takes it", t.ID)
-	case t.Claim != nil && !t.Claim.is(who):
+	case t.Claim != nil && !t.Claim.Is(who):
 		return t.held(who)
 	}
 	return nil

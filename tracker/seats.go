@@ -23,7 +23,8 @@ type Actor struct {
 	Person bool   `json:"person"`
 }
 
-func (a Actor) is(other Actor) bool { return a.Seat == other.Seat && a.Tree == other.Tree }
+// Is reports whether both are one seat in one work tree.
+func (a Actor) Is(other Actor) bool { return a.Seat == other.Seat && a.Tree == other.Tree }
 
 func (a Actor) leaseKey() string {
 	return fmt.Sprintf("%s%x", leaseKey, sha256.Sum256([]byte(a.Seat+"\x00"+a.Tree)))

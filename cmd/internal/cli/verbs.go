@@ -66,6 +66,8 @@ func verbs() []verb {
 		{"Claims", "sitting", "Take or continue a ticket, and show all about it.", "jos sitting shop-k3fa", of[sittingCommand]},
 		{"Claims", "release", "Give a ticket back.", "jos release shop-k3fa", of[releaseCommand]},
 		{"Claims", "claims", "List who holds what.", "jos claims", of[claimsCommand]},
+		{"Claims", "git-hooks install", "Have git note each commit on the held ticket.", "jos git-hooks install", of[installHookCommand]},
+		{"Claims", "git-hooks post-commit", "Note the last commit; the hook calls this.", "jos git-hooks post-commit", of[postCommitCommand]},
 
 		{"Decisions", "vote", "Vote on a decision.", "jos vote shop-7dqe --for keep", of[voteCommand]},
 		{"Decisions", "consensus", "Show how a decision's votes settle.", "jos consensus shop-7dqe", of[consensusCommand]},
@@ -75,6 +77,9 @@ func verbs() []verb {
 		{"Seats", "seat", "Say who you are to jos, and why.", "jos seat", of[seatCommand]},
 		{"Seats", "seat add", "Declare a seat.", "jos seat add carol --person", of[addSeatCommand]},
 		{"Seats", "seat grant", "Let an agent close its own tickets.", "jos seat grant alice close=own", of[grantCommand]},
+		{"Seats", "send", "Send a seat a message.", "jos send alice 'the build is green'", of[sendCommand]},
+		{"Seats", "inbox", "Show your messages, newest first.", "jos inbox --new", of[inboxCommand]},
+		{"Seats", "reply", "Answer a message.", "jos reply msg_k3fa 'thanks'", of[replyCommand]},
 
 		{"Proof", "ledger verify", "Check a run's chain of entries and its signature.", "jos ledger verify last\njos ledger verify release.ledger --key ci.pub", of[verifyLedgerCommand]},
 		{"Proof", "ledger export", "Write a run's ledger, seal and plan as one file.", "jos ledger export last release.ledger", of[exportLedgerCommand]},

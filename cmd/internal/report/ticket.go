@@ -125,3 +125,18 @@ func (c *Console) Consensus(result seat.Consensus) {
 		c.Line("unsettled: " + Text(result.Reason))
 	}
 }
+
+// Messages prints each in full.
+func (c *Console) Messages(messages []seat.Message) {
+	for _, message := range messages {
+		line := fmt.Sprintf("%s from %s, %s", message.ID, Text(message.From), c.Ago(message.At))
+		if message.ReplyTo != "" {
+			line += ", in reply to " + message.ReplyTo
+		}
+		if message.New {
+			line += "  " + c.Theme().Accent.Render("new")
+		}
+		c.Line(line)
+		c.paragraph(message.Text)
+	}
+}
