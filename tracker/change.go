@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -106,17 +107,27 @@ func get[T any](ctx context.Context, tx *transaction, key string) (*T, error) {
 	return decode[T](item)
 }
 
-func decode[T any](item store.Item) (*T, error) {
+// payload is what follows the version of a record that is there.
+func payload(item store.Item) ([]byte, error) {
 	switch {
-	case item.Version == 0:
-		return nil, nil
 	case len(item.Value) == 0:
 		return nil, fmt.Errorf("the record %s is empty", item.Key)
 	case item.Value[0] > recordFormat:
 		return nil, fmt.Errorf("%w (%s)", ErrNewerFormat, item.Key)
 	}
+	return item.Value[1:], nil
+}
+
+func decode[T any](item store.Item) (*T, error) {
+	if item.Version == 0 {
+		return nil, nil
+	}
+	source, err := payload(item)
+	if err != nil {
+		return nil, err
+	}
 	record := new(T)
-	if err := json.Unmarshal(item.Value[1:], record); err != nil {
+	if err := json.Unmarshal(source, record); err != nil {
 		return nil, fmt.Errorf("the record %s is damaged: %w", item.Key, err)
 	}
 	return record, nil
@@ -135,28 +146,20 @@ func (tx *transaction) delete(key string) {
 // scan reads up to limit records under a prefix, or all if limit is 0.
 func scan[T any](ctx context.Context, s store.Store, prefix string, limit int) ([]T, error) {
 	var records []T
-	for after := ""; ; {
-		page, err := s.Scan(ctx, prefix, after, max(limit-len(records), 0))
-		if err != nil {
-			return nil, err
-		}
-		for _, item := range page.Items {
-			record, err := decode[T](item)
-			if err != nil {
-				return nil, err
-			}
-			records, after = append(records, *record), item.Key
-		}
-		if !page.More || limit > 0 && len(records) >= limit {
-			return records, nil
-		}
+	err := walk(ctx, s, prefix, limit, func(record T) (bool, error) {
+		records = append(records, record)
+		return len(records) == limit, nil
+	})
+	if err != nil {
+		return nil, err
 	}
+	return records, nil
 }
 
 // walk visits the records under a prefix until visit says that it has enough.
-// Its pages start small, since most callers want only the first few.
-func walk[T any](ctx context.Context, s store.Store, prefix string, visit func(T) (enough bool, err error)) error {
-	for after, size := "", 64; ; size = min(size*4, 4096) {
+// Pages grow from the number expected, or from a few if that is 0.
+func walk[T any](ctx context.Context, s store.Store, prefix string, expected int, visit func(T) (enough bool, err error)) error {
+	for after, size := "", cmp.Or(expected, 64); ; size = min(size*4, 4096) {
 		page, err := s.Scan(ctx, prefix, after, size)
 		if err != nil {
 			return err

@@ -60,9 +60,9 @@ func (v view) holds(ctx context.Context, claim *Claim) (bool, error) {
 func (v view) blocker(ctx context.Context, t Ticket) (string, error) {
 	for _, id := range t.Needs {
 		if _, known := v.closed[id]; !known {
-			need, err := peek[Ticket](ctx, v.db.store, ticketKey+id)
-			if need == nil {
-				return "", cmp.Or(err, noTicket(id))
+			need, err := peekTicket(ctx, v.db.store, id)
+			if err != nil {
+				return "", err
 			}
 			v.closed[id] = need.Status == StatusClosed
 		}

@@ -5,11 +5,17 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/jos-workstation/jos/tracker/internal/store"
 )
 
 // Get returns the ticket with this very id.
 func (ts Tickets) Get(ctx context.Context, id string) (Ticket, error) {
-	ticket, err := peek[Ticket](ctx, ts.db.store, ticketKey+id)
+	return peekTicket(ctx, ts.db.store, id)
+}
+
+func peekTicket(ctx context.Context, s store.Store, id string) (Ticket, error) {
+	ticket, err := peek[Ticket](ctx, s, ticketKey+id)
 	if ticket == nil {
 		return Ticket{}, cmp.Or(err, noTicket(id))
 	}
@@ -99,7 +105,7 @@ func (ts Tickets) collect(ctx context.Context, lists []string, limit int, wanted
 	var tickets []Ticket
 	enough := func() bool { return limit > 0 && len(tickets) >= limit }
 	for ; len(lists) > 0 && !enough(); lists = lists[1:] {
-		err := walk(ctx, ts.db.store, lists[0], func(t Ticket) (bool, error) {
+		err := walk(ctx, ts.db.store, lists[0], 0, func(t Ticket) (bool, error) {
 			keep, err := wanted(t)
 			if keep {
 				tickets = append(tickets, t)

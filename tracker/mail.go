@@ -86,7 +86,7 @@ func (m Mail) send(ctx context.Context, who Actor, message Message) (Message, er
 // Inbox lists up to limit of a seat's messages, newest first, or only the new ones.
 func (m Mail) Inbox(ctx context.Context, project, seat string, onlyNew bool, limit int) ([]Message, error) {
 	var messages []Message
-	err := walk(ctx, m.db.store, inbox(project, seat), func(stored storedMessage) (bool, error) {
+	err := walk(ctx, m.db.store, inbox(project, seat), 0, func(stored storedMessage) (bool, error) {
 		read, err := peek[time.Time](ctx, m.db.store, readKey+stored.ID)
 		if stored.New = read == nil; err != nil || onlyNew && !stored.New {
 			return false, err

@@ -61,10 +61,12 @@ func (db database) read(ctx context.Context, t text) (string, error) {
 			return "", err
 		case len(item.Value) == 0:
 			return "", fmt.Errorf("the record %s is missing", t.key(part))
-		case item.Value[0] > recordFormat:
-			return "", fmt.Errorf("%w (%s)", ErrNewerFormat, item.Key)
 		}
-		content.Write(item.Value[1:])
+		piece, err := payload(item)
+		if err != nil {
+			return "", err
+		}
+		content.Write(piece)
 	}
 	return content.String(), nil
 }

@@ -192,8 +192,8 @@ func (e *edition) apply(ctx context.Context, c Changes, body *text) (changed []s
 		return nil, err
 	}
 	for _, id := range amended(c.AddNeeds, []string{e.Parent}, []string{""}) {
-		if other, err := peek[Ticket](ctx, e.tx.store, ticketKey+id); other == nil {
-			return nil, cmp.Or(err, noTicket(id))
+		if _, err := peekTicket(ctx, e.tx.store, id); err != nil {
+			return nil, err
 		}
 	}
 	if body != nil {
@@ -226,11 +226,11 @@ func (e *edition) refuseRing(ctx context.Context, relation string, links func(Ti
 				slices.Reverse(ring)
 				return invalid("that makes a cycle: %s%s%.500s", e.ID, relation, strings.Join(ring, relation)).try("drop one of those links first, with `jos edit`")
 			}
-			next, err := peek[Ticket](ctx, e.tx.store, ticketKey+id)
-			if next == nil {
-				return cmp.Or(err, noTicket(id))
+			next, err := peekTicket(ctx, e.tx.store, id)
+			if err != nil {
+				return err
 			}
-			queue = append(queue, *next)
+			queue = append(queue, next)
 		}
 	}
 	return nil

@@ -60,7 +60,7 @@ func (ts Tickets) withTexts(ctx context.Context, stored []storedEvent) (events [
 // of one seat, or of all if seat is "".
 func (ts Tickets) Log(ctx context.Context, project, seat string, since time.Time, limit int) ([]Event, error) {
 	var stored []storedEvent
-	err := walk(ctx, ts.db.store, logKey+project+"/", func(each storedEvent) (bool, error) {
+	err := walk(ctx, ts.db.store, logKey+project+"/", 0, func(each storedEvent) (bool, error) {
 		if each.At.Before(since) {
 			return true, nil
 		}
@@ -79,7 +79,7 @@ func (ts Tickets) Log(ctx context.Context, project, seat string, since time.Time
 // [Event.What], the tickets, latest first.
 func (ts Tickets) Digest(ctx context.Context, project string, since time.Time) (map[string]map[string][]string, error) {
 	digest, listed := map[string]map[string][]string{}, map[[3]string]bool{}
-	err := walk(ctx, ts.db.store, logKey+project+"/", func(e storedEvent) (bool, error) {
+	err := walk(ctx, ts.db.store, logKey+project+"/", 0, func(e storedEvent) (bool, error) {
 		if e.At.Before(since) {
 			return true, nil
 		}
