@@ -59,7 +59,7 @@ func (t *Tickets) Sit(ctx context.Context, ref string) (Recollection, error) {
 		if _, err := t.seat.tracker.Tickets.Sit(ctx, who, id); err != nil {
 			return Recollection{}, err
 		}
-		return t.Recall(ctx, id)
+		return t.recall(ctx, who, id)
 	})
 }
 

@@ -36,8 +36,7 @@ type place struct {
 	git  bool
 }
 
-func (s *Seat) place() place {
-	dir := s.Env.Dir
+func locate(dir string) place {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}

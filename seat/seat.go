@@ -70,6 +70,7 @@ type Seat struct {
 	Secrets   *Secrets
 
 	identity func() Identity
+	place    func() place
 	config   func() (config.Config, error)
 	tracker  *tracker.Tracker
 }
@@ -100,6 +101,7 @@ func Open(env Env) (*Seat, error) {
 	}
 	s := &Seat{Env: env, Home: env.Abs(home)}
 	s.identity = sync.OnceValue(func() Identity { return identify(env) })
+	s.place = sync.OnceValue(func() place { return locate(env.Dir) })
 	s.config = sync.OnceValues(func() (config.Config, error) { return config.Read(s.path("config.toml")) })
 	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
 	s.Documents, s.Gates, s.Tickets, s.Seats = &Documents{s}, &Gates{s}, &Tickets{s}, &Seats{s}

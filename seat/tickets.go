@@ -169,31 +169,33 @@ type Recollection struct {
 
 // Recall gathers all about a ticket. It counts as activity of an agent.
 func (t *Tickets) Recall(ctx context.Context, ref string) (Recollection, error) {
+	return act(ctx, t, ref, func(who tracker.Actor, id string) (Recollection, error) { return t.recall(ctx, who, id) })
+}
+
+func (t *Tickets) recall(ctx context.Context, who tracker.Actor, id string) (r Recollection, err error) {
 	tickets := t.seat.tracker.Tickets
-	return act(ctx, t, ref, func(who tracker.Actor, id string) (r Recollection, err error) {
-		if r.Ticket, err = tickets.Get(ctx, id); err != nil {
-			return r, err
-		}
-		if r.Body, err = tickets.Body(ctx, id); err != nil {
-			return r, err
-		}
-		if r.Evidence, err = tickets.Deed(ctx, r.Ticket); err != nil {
-			return r, err
-		}
-		for _, id := range slices.DeleteFunc(append([]string{r.Parent}, r.Needs...), func(id string) bool { return id == "" }) {
-			related, err := tickets.Get(ctx, id)
-			if err != nil {
-				return r, err
-			}
-			r.Related = append(r.Related, related)
-		}
-		events, err := tickets.Timeline(ctx, id)
-		r.Notes = slices.DeleteFunc(events, func(e TicketEvent) bool { return e.What != "noted" && (e.What != "reopened" || e.Text == "") })
-		if !who.Person {
-			_ = t.seat.tracker.Seats.Renew(ctx, who) // reading must work on a full disk too
-		}
+	if r.Ticket, err = tickets.Get(ctx, id); err != nil {
 		return r, err
-	})
+	}
+	if r.Body, err = tickets.Body(ctx, id); err != nil {
+		return r, err
+	}
+	if r.Evidence, err = tickets.Deed(ctx, r.Ticket); err != nil {
+		return r, err
+	}
+	for _, id := range slices.DeleteFunc(append([]string{r.Parent}, r.Needs...), func(id string) bool { return id == "" }) {
+		related, err := tickets.Get(ctx, id)
+		if err != nil {
+			return r, err
+		}
+		r.Related = append(r.Related, related)
+	}
+	events, err := tickets.Timeline(ctx, id)
+	r.Notes = slices.DeleteFunc(events, func(e TicketEvent) bool { return e.What != "noted" && (e.What != "reopened" || e.Text == "") })
+	if !who.Person {
+		_ = t.seat.tracker.Seats.Renew(ctx, who) // reading must work on a full disk too
+	}
+	return r, err
 }
 
 // Timeline is all that happened to a ticket, oldest first.

@@ -14,15 +14,15 @@ import (
 // hookMark ends the line that jos adds, so that installing again finds it.
 const hookMark = " # added by jos"
 
-// ErrSharedHooks means that core.hooksPath names a folder that is not the repository's own.
-var ErrSharedHooks = errors.New("core.hooksPath keeps the hooks outside git's own folder, where others may share them")
+// errSharedHooks means that core.hooksPath names a folder that is not the repository's own.
+var errSharedHooks = errors.New("core.hooksPath keeps the hooks outside git's own folder, where others may share them")
 
 // InstallPostCommit has the repository run a line of shell after each commit,
 // before any hook that is there. It returns the hook's path.
 func InstallPostCommit(ctx context.Context, root string, environ []string, line string) (string, error) {
 	custom, _ := git(ctx, root, environ, "config", "core.hooksPath") // it fails when that is not set
 	if custom != "" {
-		return "", ErrSharedHooks
+		return "", errSharedHooks
 	}
 	path := filepath.Join(Common(root), "hooks", "post-commit")
 	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
