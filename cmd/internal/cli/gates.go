@@ -8,7 +8,6 @@ import (
 	"github.com/jos-workstation/jos/cmd/internal/report"
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
-	"github.com/jos-workstation/jos/themes"
 )
 
 type gatesCommand struct {
@@ -22,20 +21,20 @@ func (c *gatesCommand) run(in *invocation) error {
 	if c.ID != "" {
 		return in.showGate(c.ID)
 	}
-	gates, err := c.list(in)
-	if err != nil {
-		return err
+	empty := "nothing waits for you"
+	if c.Answered {
+		empty = ""
 	}
-	if more := c.Limit > 0 && len(gates) > c.limit(); more {
-		gates = gates[:c.limit()]
-		defer c.sayIfCut(in, more)
-	}
-	if in.WantsJSON {
-		return in.JSON(gates)
-	}
-	if len(gates) == 0 && !c.Answered {
-		in.Note("nothing waits for you")
-	}
+	return listed(in, c.limitFlag, empty, in.gateTable, func(limit int) ([]seat.Gate, error) {
+		pending, err := in.seat.Gates.Pending(context.Background())
+		if err != nil || !c.Answered {
+			return pending, err
+		}
+		return in.seat.Gates.History(context.Background(), limit)
+	})
+}
+
+func (in *invocation) gateTable(gates []seat.Gate) {
 	var rows [][]string
 	for _, gate := range gates {
 		remark := "asked by " + gate.Asker
@@ -45,22 +44,9 @@ func (c *gatesCommand) run(in *invocation) error {
 		if gate.By != "" && gate.Pending {
 			remark += "; `jos resume " + gate.Run + "` goes on"
 		}
-		rows = append(rows, []string{gate.ID, in.Status(gate.Status), in.GateTitle(gate), themes.Age(in.Env.Clock().Sub(gate.Asked)) + " ago", report.Text(remark)})
+		rows = append(rows, []string{gate.ID, in.Status(gate.Status), in.GateTitle(gate), in.Ago(gate.Asked), report.Text(remark)})
 	}
 	in.Table(rows)
-	return nil
-}
-
-func (c *gatesCommand) list(in *invocation) ([]seat.Gate, error) {
-	pending, err := in.seat.Gates.Pending(context.Background())
-	if err != nil || !c.Answered {
-		return pending, err
-	}
-	limit := c.limit()
-	if limit > 0 {
-		limit++ // to learn whether there are more
-	}
-	return in.seat.Gates.History(context.Background(), limit)
 }
 
 func (in *invocation) showGate(ref string) error {

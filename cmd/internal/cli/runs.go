@@ -4,27 +4,12 @@ import (
 	"context"
 	"path/filepath"
 	"strconv"
-	"time"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/kernel/ledger"
 	"github.com/jos-workstation/jos/seat"
-	"github.com/jos-workstation/jos/themes"
 )
-
-// limitFlag is embedded by the verbs that print a list.
-type limitFlag struct {
-	Limit uint `default:"50" placeholder:"N" help:"List at most this many; 0 lists all."`
-}
-
-func (f limitFlag) limit() int { return int(min(f.Limit, 1<<30)) }
-
-func (f limitFlag) sayIfCut(in *invocation, more bool) {
-	if more {
-		in.Note("the list stops at %d; --limit changes that", f.Limit)
-	}
-}
 
 // runArgument is embedded by the verbs that act on one run.
 type runArgument struct {
@@ -47,12 +32,9 @@ type listedRun struct {
 }
 
 func (c *runsCommand) run(in *invocation) error {
-	var since time.Time
-	if c.Since != "" {
-		var err error
-		if since, err = in.moment("--since", c.Since); err != nil {
-			return err
-		}
+	since, err := in.since(c.Since)
+	if err != nil {
+		return err
 	}
 	runs, more, err := in.seat.Runs.List(c.limit(), func(run kernel.Summary) bool {
 		return (!c.Failed || run.Status == kernel.Failed) && (c.Seat == "" || run.Seat == c.Seat) && !run.Started.Before(since)
@@ -92,7 +74,7 @@ func (in *invocation) runRow(run listedRun) []string {
 	if run.Status == kernel.Failed {
 		status += " (" + strconv.Itoa(*run.Code) + ")"
 	}
-	row := []string{run.ID, status, themes.Age(in.Env.Clock().Sub(run.Started)) + " ago", report.Text(run.Seat), in.Path(run.Document)}
+	row := []string{run.ID, status, in.Ago(run.Started), report.Text(run.Seat), in.Path(run.Document)}
 	if run.ReplayOf != "" {
 		row[4] += " (a replay)"
 	}

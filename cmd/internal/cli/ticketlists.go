@@ -6,30 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
 	"github.com/jos-workstation/jos/seat"
 )
-
-// listed prints what fetch returns, cut to the limit. It asks for one more, to learn whether there are more.
-func listed[T any](in *invocation, f limitFlag, empty string, show func([]T), fetch func(limit int) ([]T, error)) error {
-	items, err := fetch(f.limit() + min(f.limit(), 1))
-	if err != nil {
-		return err
-	}
-	if f.Limit > 0 && len(items) > f.limit() {
-		items = items[:f.limit()]
-		defer f.sayIfCut(in, true)
-	}
-	if in.WantsJSON {
-		return in.JSON(items)
-	}
-	if show(items); len(items) == 0 {
-		in.Note("%s", empty)
-	}
-	return nil
-}
 
 type filterFlags struct {
 	Type     string   `short:"t" placeholder:"TYPE" help:"Only those of this type."`
@@ -88,12 +68,10 @@ type logCommand struct {
 	limitFlag
 }
 
-func (c *logCommand) run(in *invocation) (err error) {
-	var since time.Time
-	if c.Since != "" {
-		if since, err = in.moment("--since", c.Since); err != nil {
-			return err
-		}
+func (c *logCommand) run(in *invocation) error {
+	since, err := in.since(c.Since)
+	if err != nil {
+		return err
 	}
 	return listed(in, c.limitFlag, "nothing has happened", in.Events, func(limit int) ([]seat.TicketEvent, error) {
 		return in.seat.Tickets.Log(context.Background(), c.Project, c.Seat, since, limit)

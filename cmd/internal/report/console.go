@@ -126,6 +126,9 @@ func (c *Console) Status(word string) string {
 	return style.Render(glyph + " " + word)
 }
 
+// Ago is how long before now something was.
+func (c *Console) Ago(at time.Time) string { return themes.Age(c.now().Sub(at)) + " ago" }
+
 // Table prints rows of safe cells in columns.
 func (c *Console) Table(rows [][]string) {
 	const widest = 60

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/jos-workstation/jos/seat"
-	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 )
 
@@ -23,7 +22,7 @@ func (c *Console) Evidence(e seat.Evidence) {
 	c.Linef("%s  %s  %s", c.Status(e.Status), c.GateTitle(e.Gate), theme.Muted.Render(e.ID))
 	c.Field("document", c.Path(e.Document))
 	c.Field("run", Text(e.Run))
-	c.Field("asked", themes.Age(c.now().Sub(e.Asked))+" ago by "+Text(e.Asker))
+	c.Field("asked", c.Ago(e.Asked)+" by "+Text(e.Asker))
 	c.Field("answered", Text(strings.TrimSuffix(e.By+": "+e.Reason, ": ")))
 	heading("The step")
 	if e.Command != "" {

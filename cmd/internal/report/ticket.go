@@ -6,12 +6,8 @@ import (
 	"time"
 
 	"github.com/jos-workstation/jos/seat"
-	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 )
-
-// Ago is how long before now something was.
-func (c *Console) Ago(at time.Time) string { return themes.Age(c.now().Sub(at)) + " ago" }
 
 func (c *Console) ticketStatus(t seat.Ticket) string {
 	if t.Claim != nil {
