@@ -14,14 +14,15 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 15, "how many times each long command runs")
+	only := flag.String("only", "", "the one row to measure: chains, start, verify or tickets")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*rounds); err != nil {
+	if err := run(*rounds, *only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(rounds int) error {
+func run(rounds int, only string) error {
 	for _, peer := range []string{"make", "just", "task"} {
 		if _, err := exec.LookPath(peer); err != nil {
 			return fmt.Errorf("the benchmark needs %s: conda-forge has make, just and go-task", peer)
@@ -43,8 +44,14 @@ func run(rounds int) error {
 	if err := build(".", b.jos, "./cmd/jos"); err != nil {
 		return err
 	}
-	for _, row := range []func(int) error{b.chains, b.startUp, b.verifying} {
-		if err := row(rounds); err != nil {
+	for _, row := range []struct {
+		name    string
+		measure func(int) error
+	}{{"chains", b.chains}, {"start", b.startUp}, {"verify", b.verifying}, {"tickets", b.tickets}} {
+		if only != "" && only != row.name {
+			continue
+		}
+		if err := row.measure(rounds); err != nil {
 			return err
 		}
 	}

@@ -16,8 +16,10 @@ type bench struct{ dir, jos string }
 
 // subject is a command, and how long it took each time.
 type subject struct {
-	name  string
-	argv  []string
+	name      string
+	argv, env []string
+	// do, if set, is timed in place of a command.
+	do    func() error
 	times []time.Duration
 	peak  float64
 }
@@ -56,28 +58,43 @@ func peakMegabytes(command *exec.Cmd) float64 {
 func (b bench) measure(title string, rounds int, subjects ...*subject) error {
 	for round := range rounds + 1 {
 		for _, s := range subjects {
-			command := b.command(s.argv...)
-			start := time.Now()
-			if err := command.Run(); err != nil {
+			took, err := b.once(s)
+			if err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
 			if round > 0 {
-				s.times = append(s.times, time.Since(start))
-				s.peak = max(s.peak, peakMegabytes(command))
+				s.times = append(s.times, took)
 			}
 		}
 	}
 	fmt.Printf("\n%s (median of %d)\n", title, rounds)
 	for _, s := range subjects {
-		fmt.Printf("  %-28s %9.2f ms %6.0f MB\n", s.name, s.median().Seconds()*1000, s.peak)
+		fmt.Printf("  %-44s %9.2f ms %6.0f MB\n", s.name, s.median().Seconds()*1000, s.peak)
 	}
 	return nil
+}
+
+func (b bench) once(s *subject) (time.Duration, error) {
+	if s.do != nil {
+		start := time.Now()
+		err := s.do()
+		return time.Since(start), err
+	}
+	command := b.command(s.argv...)
+	command.Env = append(command.Env, s.env...)
+	start := time.Now()
+	if err := command.Run(); err != nil {
+		return 0, err
+	}
+	took := time.Since(start)
+	s.peak = max(s.peak, peakMegabytes(command))
+	return took, nil
 }
 
 // compare prints how many times as long a takes as b, beside what is asked of that.
 func compare(a, b *subject, must, aim float64) {
 	ratio := a.median().Seconds() / b.median().Seconds()
-	fmt.Printf("  %-28s %9.2f×", a.name+" / "+b.name, ratio)
+	fmt.Printf("  %-44s %9.2f×", a.name+" / "+b.name, ratio)
 	for i, bound := range []float64{must, aim} {
 		if bound > 0 {
 			fmt.Printf("   %s ≤ %v: %s", []string{"must", "aim"}[i], bound, map[bool]string{true: "met", false: "MISSED"}[ratio <= bound])
