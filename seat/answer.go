@@ -35,10 +35,15 @@ type Evidence struct {
 	Next []kernel.Upcoming `json:"next"`
 	// Drift is how the work tree and the documents have changed since the gate opened.
 	Drift []string `json:"drift"`
+	// Facts is what there is to know of a gate that has no run.
+	Facts []Fact `json:"facts,omitempty"`
 }
 
 // Evidence reads what a gate is about, checking the output against its receipt.
 func (g *Gates) Evidence(ctx context.Context, gate Gate) (Evidence, error) {
+	if gate.RunDir == "" {
+		return g.requestEvidence(ctx, gate)
+	}
 	evidence := Evidence{Gate: gate}
 	run, err := kernel.Open(gate.RunDir)
 	if err != nil {
@@ -89,6 +94,9 @@ func (g *Gates) Answer(ctx context.Context, gate Gate, reply Reply) (*Held, erro
 	if !gate.Waiting() {
 		return nil, tooLate(gate)
 	}
+	if gate.RunDir == "" {
+		return nil, g.record(ctx, gate, reply)
+	}
 	run, err := latest(gate.RunDir)
 	if err != nil {
 		return nil, err
@@ -96,24 +104,30 @@ func (g *Gates) Answer(ctx context.Context, gate Gate, reply Reply) (*Held, erro
 	if reply.Rerun && reply.Approved {
 		return g.startOver(ctx, run, reply)
 	}
-	answer := tracker.Answer{Approved: reply.Approved, By: g.seat.Identity().Name, Reason: reply.Reason}
 	if waiting, waits := gateOf(run, gate.ID); !waits {
 		err = g.seat.tracker.Gates.Close(ctx, gate.ID) // so that the answer below is told why not
 	} else {
 		err = g.checkAnswer(ctx, run, waiting, reply)
 	}
-	if err != nil {
+	if err == nil {
+		err = g.record(ctx, gate, reply)
+	}
+	if err != nil || reply.NoResume {
 		return nil, err
 	}
+	return runs.deliver(ctx, run, gate.ID, ResumeOptions{StartOptions: StartOptions{Wait: reply.Wait}})
+}
+
+func (g *Gates) record(ctx context.Context, gate Gate, reply Reply) error {
+	answer := tracker.Answer{Approved: reply.Approved, By: g.seat.Identity().Name, Reason: reply.Reason}
 	switch stored, err := g.seat.tracker.Gates.Answer(ctx, gate.ID, gate.Digest, answer); {
 	case errors.Is(err, tracker.ErrNotWaiting):
-		return nil, tooLate(g.view(stored))
+		return tooLate(g.view(stored))
 	case errors.Is(err, tracker.ErrChanged), errors.Is(err, tracker.ErrNoGate):
-		return nil, kernel.Errorf(kernel.CodeNotDone, "%s is no longer what was shown", gate.ID).Try("look at it again: jos gates %s", gate.ID)
-	case err != nil || reply.NoResume:
-		return nil, storeError(err)
+		return kernel.Errorf(kernel.CodeNotDone, "%s is no longer what was shown", gate.ID).Try("look at it again: jos gates %s", gate.ID)
+	default:
+		return trackerError(err)
 	}
-	return runs.deliver(ctx, run, gate.ID, ResumeOptions{StartOptions: StartOptions{Wait: reply.Wait}})
 }
 
 func (g *Gates) startOver(ctx context.Context, run *kernel.Run, reply Reply) (*Held, error) {
@@ -142,10 +156,10 @@ func (g *Gates) checkAnswer(ctx context.Context, run *kernel.Run, gate kernel.Ga
 
 func tooLate(gate Gate) error {
 	if gate.By == "" {
-		return kernel.Errorf(kernel.CodeNotDone, "%s is %s: its run no longer waits there", gate.ID, gate.Status).Try("`jos gates` lists what waits")
+		return kernel.Errorf(kernel.CodeNotDone, "%s is %s: nothing waits there any more", gate.ID, gate.Status).Try("`jos gates` lists what waits")
 	}
 	first := kernel.Errorf(kernel.CodeNotDone, "%s was already %s by %s", gate.ID, gate.Status, gate.By)
-	if gate.Pending {
+	if gate.Pending && gate.Run != "" {
 		return first.Try("`jos resume %s` goes on from there", gate.Run)
 	}
 	return first.Try("the first answer stands")

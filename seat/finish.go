@@ -61,12 +61,13 @@ func (t *Tickets) planCheck(here place, document string) (*kernel.Plan, string, 
 
 // Finish runs a ticket's check in this work tree, and finishes the ticket only
 // if it passes. attend is given the run to show or cancel while it lasts.
-func (t *Tickets) Finish(ctx context.Context, ref string, attend func(*Held)) (Ticket, error) {
+// outcome is "", or the option of a decision that turned out right.
+func (t *Tickets) Finish(ctx context.Context, ref, outcome string, attend func(*Held)) (Ticket, error) {
 	tickets := t.seat.tracker.Tickets
 	return act(ctx, t, ref, func(who tracker.Actor, id string) (Ticket, error) {
 		ticket, err := tickets.Get(ctx, id)
 		if err == nil {
-			err = ticket.MayFinish(who)
+			err = ticket.MayFinish(who, outcome)
 		}
 		var deed *Deed
 		if err == nil && ticket.Done != nil {
@@ -76,7 +77,7 @@ func (t *Tickets) Finish(ctx context.Context, ref string, attend func(*Held)) (T
 		if err != nil {
 			return ticket, err
 		}
-		return tickets.Finish(ctx, who, id, deed)
+		return tickets.Finish(ctx, who, id, outcome, deed)
 	})
 }
 

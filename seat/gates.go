@@ -17,16 +17,29 @@ const gatePrefix = "gate_"
 // Gates is the queue of all that waits for a person.
 type Gates struct{ seat *Seat }
 
+// GateKind is what asks. Only a flow's gate has a run.
+type GateKind string
+
+// The kinds of gate.
+const (
+	FlowGate GateKind = "flow"
+	// GrantGate is a person's yes to a grant, relayed by an agent.
+	GrantGate GateKind = "grant"
+)
+
 // Gate is one question in the queue, or in its history.
 type Gate struct {
-	ID string `json:"id"`
+	ID   string   `json:"id"`
+	Kind GateKind `json:"kind"`
 	// Status is waiting, approved, rejected, expired or withdrawn.
 	Status string `json:"status"`
 	// Name is the document's, and Step the path of the step that the gate comes after.
-	Name  string    `json:"name"`
-	Step  string    `json:"step"`
-	Asker string    `json:"asker"`
-	Asked time.Time `json:"asked"`
+	// For other kinds than a flow's they are the asker, and what it asks in a line.
+	Name     string    `json:"name"`
+	Step     string    `json:"step"`
+	Asker    string    `json:"asker"`
+	Asked    time.Time `json:"asked"`
+	Deadline time.Time `json:"deadline,omitzero"`
 	// Digest stands for the evidence; pass it back with the answer.
 	Digest string `json:"digest"`
 
@@ -50,18 +63,23 @@ const titleSeparator = " › "
 
 func (g *Gates) view(stored tracker.Gate) Gate {
 	gate := Gate{
-		ID: stored.ID, Status: string(stored.Status(g.seat.Env.Clock())), Asker: stored.Asker, Asked: stored.Asked, Digest: stored.Digest,
-		Run: filepath.Base(stored.Source), RunDir: stored.Source, Pending: stored.Closed.IsZero(),
+		ID: stored.ID, Status: string(stored.Status(g.seat.Env.Clock())), Asker: stored.Asker, Asked: stored.Asked, Deadline: stored.Deadline,
+		Digest: stored.Digest, Pending: stored.Closed.IsZero(),
 	}
+	if answer := stored.Answer; answer != nil {
+		gate.By, gate.Reason, gate.Answered = answer.By, answer.Reason, answer.At
+	}
+	if stored.Request != nil {
+		gate.Kind, gate.Name, gate.Step = GrantGate, stored.Asker, stored.Title
+		return gate
+	}
+	gate.Kind, gate.Run, gate.RunDir = FlowGate, filepath.Base(stored.Source), stored.Source
 	gate.Name, gate.Step, _ = strings.Cut(stored.Title, titleSeparator)
 	if run, ok := kernel.Peek(stored.Source); ok {
 		gate.Document = run.Document
 		if step, ok := strings.CutPrefix(stored.Title, run.Name+titleSeparator); ok {
 			gate.Name, gate.Step = run.Name, step
 		}
-	}
-	if answer := stored.Answer; answer != nil {
-		gate.By, gate.Reason, gate.Answered = answer.By, answer.Reason, answer.At
 	}
 	return gate
 }
@@ -163,6 +181,10 @@ func (g *Gates) reconcile(ctx context.Context) ([]tracker.Gate, error) {
 	}
 	for _, each := range stored {
 		if err != nil || slices.ContainsFunc(pending, func(p tracker.Gate) bool { return p.ID == each.ID }) {
+			continue
+		}
+		if each.Request != nil {
+			pending = append(pending, each)
 			continue
 		}
 		run, unreadable := latest(each.Source)

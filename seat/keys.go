@@ -95,6 +95,24 @@ func (k *Keys) status(key string) (string, error) {
 	return "", err
 }
 
+// standing is what speaks against a signer: unknown, revoked or "". Given only, no other key will do.
+func (k *Keys) standing(signer, only string) (string, error) {
+	status, err := k.status(signer)
+	known := status != ""
+	if only != "" && err == nil {
+		var given Signer
+		given, err = k.resolve(only)
+		known = given.Key == signer
+	}
+	switch {
+	case status == revoked:
+		return revoked, err
+	case !known:
+		return "unknown", err
+	}
+	return "", err
+}
+
 func (k *Keys) trusts(key string) bool {
 	status, err := k.status(key)
 	return err == nil && status != "" && status != revoked

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jos-workstation/jos/kernel"
@@ -53,6 +54,11 @@ func locate(dir string) place {
 
 func (p place) settings() (config.Repository, error) {
 	return config.ReadRepository(filepath.Join(p.root, repositoryFile))
+}
+
+// folderName is that of the main checkout, whichever work tree this is.
+func (p place) folderName() string {
+	return filepath.Base(strings.TrimSuffix(worktree.Common(p.root), ".git"))
 }
 
 func (p place) marked() (string, error) {
@@ -122,13 +128,24 @@ func (s *Seat) markProject(ctx context.Context, here place, name string) (id str
 		if name != "" {
 			id, err = s.tracker.Projects.Bind(ctx, name, name)
 		} else {
-			id, err = s.tracker.Projects.Create(ctx, filepath.Base(strings.TrimSuffix(common, ".git")))
+			id, err = s.tracker.Projects.Create(ctx, here.folderName())
 		}
 		if err != nil {
 			return err
 		}
 		return stored.Create(filepath.Join(common, markName), mark{markFormat, id})
 	})
+	return id, err
+}
+
+// adoptProject is the id of the project here. A repository that has none takes
+// the one of those just imported that bears its name, as after a new clone.
+func (s *Seat) adoptProject(ctx context.Context, imported []string) (string, error) {
+	here := s.place()
+	id, err := s.project(ctx, "")
+	if name := tracker.ProjectName(here.folderName()); id == "" && err == nil && here.git && slices.Contains(imported, name) {
+		return explained(s.markProject(ctx, here, name))
+	}
 	return id, err
 }
 

@@ -66,6 +66,7 @@ type Seat struct {
 	Gates     *Gates
 	Tickets   *Tickets
 	Seats     *Seats
+	Archives  *Archives
 	Keys      *Keys
 	Secrets   *Secrets
 
@@ -104,7 +105,7 @@ func Open(env Env) (*Seat, error) {
 	s.place = sync.OnceValue(func() place { return locate(env.Dir) })
 	s.config = sync.OnceValues(func() (config.Config, error) { return config.Read(s.path("config.toml")) })
 	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
-	s.Documents, s.Gates, s.Tickets, s.Seats = &Documents{s}, &Gates{s}, &Tickets{s}, &Seats{s}
+	s.Documents, s.Gates, s.Tickets, s.Seats, s.Archives = &Documents{s}, &Gates{s}, &Tickets{s}, &Seats{s}, &Archives{s}
 	s.Keys, s.Secrets = &Keys{s, keys.Folder(s.path("keys"))}, &Secrets{s, vault.Folder(s.path("secrets"))}
 	s.Runs = &Runs{seat: s, dir: env.Abs(cmp.Or(env.Runs, s.path("runs"))), active: activeRuns(s.path("active"))}
 	return s, nil
@@ -135,10 +136,14 @@ func identify(env Env) Identity {
 func (s *Seat) onlyPersons(action string) error {
 	who, err := s.Seats.Me(context.Background())
 	if err == nil && !who.Person {
-		return kernel.Errorf(kernel.CodeNotDone, "%s is for persons, and JOS_SEAT makes this the agent %q", action, who.Name).
-			Try("ask a person to do it, in `jos tui` or in a shell of their own")
+		return notForAgents(action, who.Name)
 	}
 	return err
+}
+
+func notForAgents(action, agent string) *kernel.Error {
+	return kernel.Errorf(kernel.CodeNotDone, "%s is for persons, and JOS_SEAT makes this the agent %q", action, agent).
+		Try("ask a person to do it, in `jos tui` or in a shell of their own")
 }
 
 // storeUnused reports whether nothing was ever put in the store, so that a

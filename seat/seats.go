@@ -39,13 +39,6 @@ func (s *Seat) writer(ctx context.Context, project string) (tracker.Actor, strin
 	return who, project, err
 }
 
-func (s *Seat) personWriting(ctx context.Context, action, project string) (tracker.Actor, string, error) {
-	if err := s.onlyPersons(action); err != nil {
-		return tracker.Actor{}, "", err
-	}
-	return s.writer(ctx, project)
-}
-
 // Add declares a seat, which then counts toward the project's quorum.
 func (s *Seats) Add(ctx context.Context, project, name string, person bool) (tracker.Seat, error) {
 	if person {
@@ -70,24 +63,33 @@ type Grant struct {
 	At    time.Time `json:"at"`
 }
 
-// Grant gives or takes a right in a project.
-func (s *Seats) Grant(ctx context.Context, project string, g Grant) error {
+// Grant gives or takes a right in a project. An agent can only relay a person's
+// words: that opens a gate, which is returned, and approving it gives the right.
+func (s *Seats) Grant(ctx context.Context, project string, g Grant) (*Gate, error) {
 	if g.Right != "close=own" && g.Right != "close=none" {
-		return kernel.Errorf(kernel.CodeInvalid, "there is no grant %.40q", g.Right).Try("close=own lets a seat close its own tickets, and close=none takes that back")
+		return nil, kernel.Errorf(kernel.CodeInvalid, "there is no grant %.40q", g.Right).Try("close=own lets a seat close its own tickets, and close=none takes that back")
 	}
-	who, project, err := s.seat.personWriting(ctx, "granting", project)
-	switch {
-	case err != nil:
-		return err
-	case g.Right == "close=none":
-		return trackerError(s.seat.tracker.Seats.Revoke(ctx, who, project, g.Seat))
+	who, project, err := s.seat.writer(ctx, project)
+	if err != nil {
+		return nil, err
 	}
-	return trackerError(s.seat.tracker.Seats.Grant(ctx, project, tracker.Grant{Seat: g.Seat, By: who.Seat, At: g.At, Quote: g.Quote, Via: g.Via}))
+	if !who.Person && (g.Quote == "" || g.Via == "") {
+		return nil, notForAgents("granting", who.Seat).Try("ask a person to do it; or relay their yes with --quote, --at and --via, for them to confirm")
+	}
+	grant := tracker.Grant{Seat: g.Seat, By: who.Seat, At: g.At, Quote: g.Quote, Via: g.Via, Revoked: g.Right == "close=none"}
+	if who.Person {
+		return nil, trackerError(s.seat.tracker.Seats.Grant(ctx, project, grant))
+	}
+	gate, err := s.seat.tracker.Seats.Relay(ctx, project, grant)
+	return new(s.seat.Gates.view(gate)), trackerError(err)
 }
 
 // Trust sets how far one seat trusts another, from 0 to 1.
 func (s *Seats) Trust(ctx context.Context, project, truster, trusted string, weight float64, why string) error {
-	who, project, err := s.seat.personWriting(ctx, "setting trust", project)
+	if err := s.seat.onlyPersons("setting trust"); err != nil {
+		return err
+	}
+	who, project, err := s.seat.writer(ctx, project)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (t *Tickets) resolve(ctx context.Context, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return explained(t.seat.tracker.Tickets.Resolve(ctx, project, strings.ToLower(ref)))
+	return explained(t.seat.tracker.Tickets.Resolve(ctx, project, ref))
 }
 
 // act does something to the ticket that ref names, as this seat.

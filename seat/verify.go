@@ -153,17 +153,10 @@ func unreadableLedger(err error) error {
 // judgeSigner fails an intact ledger that no trusted key sealed: anyone can
 // rewrite a ledger and sign the result.
 func (r *Runs) judgeSigner(report ledger.Report, key string) (ledger.Report, error) {
-	status, err := r.seat.Keys.status(report.Signer)
-	if key != "" && err == nil {
-		var only Signer
-		if only, err = r.seat.Keys.resolve(key); status != revoked {
-			status = map[bool]string{true: "given"}[only.Key == report.Signer]
-		}
-	}
-	if !report.OK || err != nil || status != "" && status != revoked {
+	standing, err := r.seat.Keys.standing(report.Signer, key)
+	if !report.OK || err != nil || standing == "" {
 		return report, err
 	}
-	standing := cmp.Or(status, "unknown")
 	report.OK, report.Reason, report.FirstBadSeq = false, standing+"_signer", report.Count
 	report.Detail = fmt.Sprintf("intact, %s signer: entry %d, the last, is sealed by %s", standing, report.Count, report.Signer)
 	return report, nil

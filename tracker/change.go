@@ -19,8 +19,8 @@ import (
 // recordFormat is the first byte of every record. The rest is JSON.
 const recordFormat = 1
 
-// ErrNewerFormat is the error for a record that a newer jos wrote.
-var ErrNewerFormat = errors.New("the store holds a record from a newer jos")
+// ErrNewerFormat is the error for a record or an export that a newer jos wrote.
+var ErrNewerFormat = errors.New("written by a newer jos")
 
 type database struct {
 	store store.Store
@@ -113,7 +113,7 @@ func payload(item store.Item) ([]byte, error) {
 	case len(item.Value) == 0:
 		return nil, fmt.Errorf("the record %s is empty", item.Key)
 	case item.Value[0] > recordFormat:
-		return nil, fmt.Errorf("%w (%s)", ErrNewerFormat, item.Key)
+		return nil, fmt.Errorf("the store's record %s was %w", item.Key, ErrNewerFormat)
 	}
 	return item.Value[1:], nil
 }
@@ -134,7 +134,7 @@ func decode[T any](item store.Item) (*T, error) {
 }
 
 func put[T any](tx *transaction, key string, record T) error {
-	value, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
+	value, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	tx.writes = append(tx.writes, store.Write{Key: key, Value: append([]byte{recordFormat}, value...)})
 	return err
 }
@@ -159,6 +159,10 @@ func scan[T any](ctx context.Context, s store.Store, prefix string, limit int) (
 // walk visits the records under a prefix until visit says that it has enough.
 // Pages grow from the number expected, or from a few if that is 0.
 func walk[T any](ctx context.Context, s store.Store, prefix string, expected int, visit func(T) (enough bool, err error)) error {
+	return walkKeys(ctx, s, prefix, expected, func(_ string, record T) (bool, error) { return visit(record) })
+}
+
+func walkKeys[T any](ctx context.Context, s store.Store, prefix string, expected int, visit func(key string, record T) (enough bool, err error)) error {
 	for after, size := "", cmp.Or(expected, 64); ; size = min(size*4, 4096) {
 		page, err := s.Scan(ctx, prefix, after, size)
 		if err != nil {
@@ -169,7 +173,7 @@ func walk[T any](ctx context.Context, s store.Store, prefix string, expected int
 			if err != nil {
 				return err
 			}
-			if enough, err := visit(*record); enough || err != nil {
+			if enough, err := visit(item.Key, *record); enough || err != nil {
 				return err
 			}
 			after = item.Key

@@ -103,7 +103,10 @@ func (e *edition) take(ctx context.Context) error {
 }
 
 func (t Ticket) held(who Actor) error {
-	refusal := refused("%s is held by %s, in %s", t.ID, t.Claim.Seat, t.Claim.Tree)
+	refusal := refused("%s is held by %s", t.ID, t.Claim.Seat)
+	if t.Claim.Tree != "" {
+		refusal.Reason += ", in " + t.Claim.Tree
+	}
 	if t.Claim.Is(who) {
 		return refusal.try("if that claim is your own, `jos sitting %s` continues it", t.ID)
 	}

@@ -3,14 +3,10 @@ package tracker
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 )
 
-const (
-	deedKey  = "deed/"
-	grantKey = "grant/"
-)
+const deedKey = "deed/"
 
 // Pin is a check as it was when a ticket was filed.
 type Pin struct {
@@ -43,69 +39,8 @@ type FileChange struct {
 	Test    bool   `json:"test"`
 }
 
-// Grant lets an agent close, in one project, the tickets that it filed or claimed.
-type Grant struct {
-	Seat string    `json:"seat"`
-	By   string    `json:"by"`
-	At   time.Time `json:"at"`
-	// Quote is the person's words, and Via who took them down.
-	Quote string `json:"quote,omitempty"`
-	Via   string `json:"via,omitempty"`
-}
-
-func (g Grant) citation() text {
-	cited := fmt.Sprintf("the grant close=own, given by %s at %s", g.By, g.At.UTC().Format(time.RFC3339))
-	if g.Quote != "" {
-		cited += fmt.Sprintf(": %q", g.Quote)
-	}
-	return text{Short: cited}
-}
-
-// Grant records a grant in a project, in place of any earlier one of that seat.
-func (s Seats) Grant(ctx context.Context, project string, grant Grant) error {
-	const longestQuote = 2000
-	switch err := checkWords("seat", grant.Seat, cmp.Or(grant.Via, grant.By)); {
-	case err != nil:
-		return err
-	case grant.Seat == grant.By || grant.Seat == grant.Via:
-		return refused("a seat cannot grant itself").try("another seat must give the grant and take it down")
-	case len(grant.Quote) > longestQuote:
-		return invalid("the quote is over 2,000 bytes").try("keep the words that give the grant")
-	}
-	return s.db.change(ctx, event{Seat: grant.By, What: "granted", Subject: grant.Seat}, func(tx *transaction) error {
-		return put(tx, grantKey+project+"/"+grant.Seat, grant)
-	})
-}
-
-// Revoke takes a seat's grant in a project back.
-func (s Seats) Revoke(ctx context.Context, who Actor, project, seat string) error {
-	if err := checkWords("seat", seat); err != nil {
-		return err
-	}
-	return s.db.change(ctx, event{Seat: who.Seat, What: "revoked", Subject: seat}, func(tx *transaction) error {
-		key := grantKey + project + "/" + seat
-		if grant, err := get[Grant](ctx, tx, key); grant == nil {
-			return cmp.Or[error](err, refused("%s has no grant in %s", seat, project))
-		}
-		tx.delete(key)
-		return nil
-	})
-}
-
-// grant is the one under which the seat may close this ticket, or nil.
-func (e *edition) grant(ctx context.Context) (*Grant, error) {
-	own := e.who.Seat == e.Filer || e.who.Seat == e.Finisher
-	if e.Claim != nil {
-		own = e.Claim.Is(e.who)
-	}
-	if !own {
-		return nil, nil
-	}
-	return get[Grant](ctx, e.tx, grantKey+e.Project+"/"+e.who.Seat)
-}
-
 // MayFinish refuses all but the holder; a person may also finish what nobody holds.
-func (t Ticket) MayFinish(who Actor) error {
+func (t Ticket) MayFinish(who Actor, outcome string) error {
 	switch {
 	case t.Status != StatusOpen:
 		return refused("%s is %s already", t.ID, t.Status).try("`jos reopen %s` opens it again", t.ID)
@@ -113,15 +48,18 @@ func (t Ticket) MayFinish(who Actor) error {
 		return refused("%s does not hold %s", who.Seat, t.ID).try("`jos claim %s` takes it", t.ID)
 	case t.Claim != nil && !t.Claim.Is(who):
 		return t.held(who)
+	case outcome != "":
+		return t.checkOption(outcome)
 	}
 	return nil
 }
 
 // Finish ends the work on a ticket, which then waits for a person to close it
 // unless a grant applies. A ticket with a check needs the deed of that check.
-func (ts Tickets) Finish(ctx context.Context, who Actor, id string, deed *Deed) (Ticket, error) {
+// An outcome, if given, is learnt from a person, and only noted from an agent.
+func (ts Tickets) Finish(ctx context.Context, who Actor, id, outcome string, deed *Deed) (Ticket, error) {
 	return ts.change(ctx, who, "finished", id, func(e *edition) error {
-		if err := e.MayFinish(who); err != nil {
+		if err := e.MayFinish(who, outcome); err != nil {
 			return err
 		}
 		remark := "with no check"
@@ -131,6 +69,14 @@ func (ts Tickets) Finish(ctx context.Context, who Actor, id string, deed *Deed) 
 			}
 			e.Deed, remark = deed.Run, e.Done.Document+" passed in "+deed.Run
 			if err := put(e.tx, deedKey+id+"/"+deed.Run, deed); err != nil {
+				return err
+			}
+		}
+		if outcome != "" {
+			remark += "; the outcome is " + outcome
+		}
+		if outcome != "" && who.Person && outcome != e.Outcome {
+			if err := e.learn(ctx, outcome); err != nil {
 				return err
 			}
 		}

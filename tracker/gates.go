@@ -37,12 +37,31 @@ type Gate struct {
 	// Digest stands for the evidence. An answer holds only for that.
 	Digest string `json:"digest"`
 	// Source is where the asker keeps the evidence: for a flow, its run's folder.
-	Source   string    `json:"source"`
+	Source string `json:"source"`
+	// Request is set when an agent asks, and not a run.
+	Request  *Request  `json:"request,omitzero"`
 	Asked    time.Time `json:"asked"`
 	Deadline time.Time `json:"deadline,omitzero"`
 	Answer   *Answer   `json:"answer,omitzero"`
 	// Closed is when the asker acted on the answer, or stopped waiting.
 	Closed time.Time `json:"closed,omitzero"`
+}
+
+// Request is what an agent asks for. It holds its own evidence.
+type Request struct {
+	Project string `json:"project,omitempty"`
+	// Grant is a person's yes as the asker heard it. Approving gives it.
+	Grant *Grant `json:"grant,omitzero"`
+}
+
+func (r *Request) check() error {
+	switch {
+	case r == nil:
+		return nil
+	case r.Grant == nil:
+		return invalid("the gate asks for nothing")
+	}
+	return r.Grant.check()
 }
 
 // Answer is the one answer that a gate can have.
@@ -90,7 +109,9 @@ func (g Gates) File(ctx context.Context, gate Gate) (Gate, error) {
 			return err
 		}
 		if stored != nil && stored.Digest == gate.Digest {
-			filed = *stored
+			if filed = *stored; stored.Request != nil && stored.Answer != nil {
+				return nil // its answer was acted on, and is not to be again
+			}
 			if filed.Source, filed.Closed = gate.Source, (time.Time{}); stored.Source == gate.Source && stored.Closed.IsZero() {
 				return nil
 			}
@@ -119,6 +140,11 @@ func (g Gates) Answer(ctx context.Context, id, digest string, answer Answer) (Ga
 			return ErrChanged
 		}
 		answer.At, gate.Answer = tx.now, &answer
+		if gate.Request != nil && gate.Request.Grant != nil {
+			if err := settleGrant(tx, &gate); err != nil {
+				return err
+			}
+		}
 		return save(tx, stored, gate)
 	})
 	return gate, err

@@ -25,11 +25,10 @@ func peekTicket(ctx context.Context, s store.Store, id string) (Ticket, error) {
 // Resolve is the id that ref stands for: itself, or the only one that begins
 // so, with or without the name of the given project in front.
 func (ts Tickets) Resolve(ctx context.Context, project, ref string) (string, error) {
-	const longestID = 200
 	if ref == "" || len(ref) > longestID {
 		return "", noTicket(ref)
 	}
-	for _, prefix := range []string{ref, project + "-" + ref} {
+	for _, prefix := range slices.Compact([]string{ref, strings.ToLower(ref), project + "-" + strings.ToLower(ref)}) {
 		found, err := scan[Ticket](ctx, ts.db.store, ticketKey+prefix, 2)
 		switch {
 		case err != nil:
@@ -90,7 +89,7 @@ func (ts Tickets) List(ctx context.Context, project string, filter Filter, limit
 func (ts Tickets) Ready(ctx context.Context, project string, filter Filter, limit int) ([]Ticket, error) {
 	view := ts.view()
 	return ts.collect(ctx, []string{openTickets + project + "/"}, limit, func(t Ticket) (bool, error) {
-		if t.Status != StatusOpen || !filter.matches(t) {
+		if t.Status != StatusOpen || slices.Contains(t.Labels, onHold) || !filter.matches(t) {
 			return false, nil
 		}
 		if held, err := view.holds(ctx, t.Claim); held || err != nil {

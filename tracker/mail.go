@@ -78,9 +78,12 @@ func (m Mail) send(ctx context.Context, who Actor, message Message) (Message, er
 	stored := storedMessage{message, content}
 	stored.Text = ""
 	return message, m.db.change(ctx, event{Seat: who.Seat, What: "sent", Subject: message.ID}, func(tx *transaction) error {
-		listKey := inbox(message.Project, message.To) + newestFirst(message.At) + "/" + message.ID
-		return cmp.Or(put(tx, mailKey+message.ID, stored), put(tx, listKey, stored), who.attend(tx, message.Project))
+		return cmp.Or(stored.deliver(tx), who.attend(tx, message.Project))
 	})
+}
+
+func (m storedMessage) deliver(tx *transaction) error {
+	return cmp.Or(put(tx, mailKey+m.ID, m), put(tx, inbox(m.Project, m.To)+newestFirst(m.At)+"/"+m.ID, m))
 }
 
 // Inbox lists up to limit of a seat's messages, newest first, or only the new ones.

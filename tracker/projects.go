@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -64,13 +65,16 @@ func (p Projects) Bind(ctx context.Context, name, id string) (string, error) {
 	})
 }
 
-// Create starts a project under the free name that is most like the wish.
-func (p Projects) Create(ctx context.Context, wish string) (string, error) {
+// ProjectName is the name most like the wish that a project can have.
+func ProjectName(wish string) string {
 	const roomForNumber = 8
 	wish = slug(wish)
-	if wish = strings.TrimSuffix(wish[:min(len(wish), longestProject-roomForNumber)], "-"); wish == "" {
-		wish = "project"
-	}
+	return cmp.Or(strings.TrimSuffix(wish[:min(len(wish), longestProject-roomForNumber)], "-"), "project")
+}
+
+// Create starts a project under the free name that is most like the wish.
+func (p Projects) Create(ctx context.Context, wish string) (string, error) {
+	wish = ProjectName(wish)
 	return p.db.changeSubject(ctx, event{What: "named"}, func(tx *transaction) error {
 		for name, n := wish, 2; ; name, n = wish+strconv.Itoa(n), n+1 {
 			switch found, err := get[project](ctx, tx, projectKey+name); {

@@ -23,8 +23,11 @@ type Actor struct {
 	Person bool   `json:"person"`
 }
 
-// Is reports whether both are one seat in one work tree.
-func (a Actor) Is(other Actor) bool { return a.Seat == other.Seat && a.Tree == other.Tree }
+// Is reports whether both are one seat in one work tree. A claim from another
+// tracker has no work tree, and is that seat's in any.
+func (a Actor) Is(other Actor) bool {
+	return a.Seat == other.Seat && (a.Tree == other.Tree || a.Tree == "")
+}
 
 func (a Actor) leaseKey() string {
 	return fmt.Sprintf("%s%x", leaseKey, sha256.Sum256([]byte(a.Seat+"\x00"+a.Tree)))

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	textKey     = "text/"
-	longestText = 1 << 20
+	textKey      = "text/"
+	longestText  = 1 << 20
+	longestShort = 4 << 10
+	partSize     = 256 << 10
 )
 
 // text is a body or a note. A long one does not fit in a commit with the change
@@ -25,28 +27,41 @@ type text struct {
 
 func (t text) key(part int) string { return fmt.Sprintf("%s%s/%d", textKey, t.Hash, part) }
 
-func (db database) stage(ctx context.Context, what, content string) (text, error) {
-	const longestShort, partSize = 4 << 10, 256 << 10
+func checkText(what, content string) error {
 	switch {
 	case len(content) > longestText:
-		return text{}, invalid("the %s is over 1 MiB", what).try("keep it in a file, and name the file")
+		return invalid("the %s is over 1 MiB", what).try("keep it in a file, and name the file")
 	case !utf8.ValidString(content):
-		return text{}, invalid("the %s is not UTF-8", what).try("convert it first, with iconv for example")
-	case len(content) <= longestShort:
-		return text{Short: content}, nil
+		return invalid("the %s is not UTF-8", what).try("convert it first, with iconv for example")
 	}
-	staged := text{Hash: fmt.Sprintf("%x", sha256.Sum256([]byte(content)))}
-	for ; content != ""; staged.Parts++ {
-		size := min(len(content), partSize)
-		part := store.Write{Key: staged.key(staged.Parts), Value: append([]byte{recordFormat}, content[:size]...)}
+	return nil
+}
+
+// textOf is what stands for content in a record, once its parts are staged.
+func textOf(content string) text {
+	if len(content) <= longestShort {
+		return text{Short: content}
+	}
+	return text{Hash: fmt.Sprintf("%x", sha256.Sum256([]byte(content))), Parts: (len(content) + partSize - 1) / partSize}
+}
+
+func (db database) stage(ctx context.Context, what, content string) (text, error) {
+	if err := checkText(what, content); err != nil {
+		return text{}, err
+	}
+	staged := textOf(content)
+	for i := range staged.Parts {
+		part := store.Write{Key: staged.key(i), Value: append([]byte{recordFormat}, content[i*partSize:min((i+1)*partSize, len(content))]...)}
 		err := db.change(ctx, event{What: "staged", Subject: part.Key}, func(tx *transaction) error {
-			tx.writes = append(tx.writes, part)
-			return nil
+			there, err := tx.store.Get(ctx, part.Key)
+			if there.Version == 0 {
+				tx.writes = append(tx.writes, part)
+			}
+			return err
 		})
 		if err != nil {
 			return text{}, err
 		}
-		content = content[size:]
 	}
 	return staged, nil
 }

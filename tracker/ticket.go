@@ -25,6 +25,13 @@ const (
 	lowestPriority  = 4
 )
 
+const (
+	longestID = 200
+	mostNeeds = 1000
+	// onHold is the label that keeps an open ticket out of what is ready.
+	onHold = "on-hold"
+)
+
 // Status is where a ticket stands.
 type Status string
 
@@ -86,7 +93,7 @@ func (t Ticket) keys() []string {
 }
 
 func (t Ticket) check() error {
-	const longestTitle, mostNeeds = 1000, 1000
+	const longestTitle = 1000
 	switch length := utf8.RuneCountInString(t.Title); {
 	case strings.TrimSpace(t.Title) == "":
 		return invalid("a ticket needs a title").try("say in a line what is to be done")

@@ -10,10 +10,6 @@ import (
 	"strings"
 )
 
-// linksKey is rewritten by every change that could close a ring of needs or
-// parents, so that two which would close one together conflict.
-const linksKey = "links"
-
 // Tickets is the tickets of every project.
 type Tickets struct {
 	db     database
@@ -50,13 +46,17 @@ func (e *edition) save() error {
 		return nil
 	}
 	e.Updated = e.tx.now
+	return errors.Join(e.who.attend(e.tx, e.Project), e.write())
+}
+
+// write puts the ticket under each of its keys, and takes it from under those that it has left.
+func (e *edition) write() (err error) {
 	keys := e.keys()
 	for _, key := range e.stored {
 		if !slices.Contains(keys, key) {
 			e.tx.delete(key)
 		}
 	}
-	err := e.who.attend(e.tx, e.Project)
 	for _, key := range keys {
 		err = errors.Join(err, put(e.tx, key, e.Ticket))
 	}
@@ -200,40 +200,6 @@ func (e *edition) apply(ctx context.Context, c Changes, body *text) (changed []s
 		return append(changed, "body"), put(e.tx, bodyKey+e.ID, body)
 	}
 	return changed, nil
-}
-
-func (e *edition) refuseRings(ctx context.Context) error {
-	if _, err := get[string](ctx, e.tx, linksKey); err != nil {
-		return err
-	}
-	needs := func(t Ticket) []string { return t.Needs }
-	parents := func(t Ticket) []string { return amended(nil, []string{t.Parent}, []string{""}) }
-	return cmp.Or(e.refuseRing(ctx, " needs ", needs), e.refuseRing(ctx, " is part of ", parents), put(e.tx, linksKey, e.ID))
-}
-
-func (e *edition) refuseRing(ctx context.Context, relation string, links func(Ticket) []string) error {
-	reachedFrom := map[string]string{}
-	for queue := []Ticket{*e.Ticket}; len(queue) > 0; queue = queue[1:] {
-		for _, id := range links(queue[0]) {
-			if _, seen := reachedFrom[id]; seen {
-				continue
-			}
-			if reachedFrom[id] = queue[0].ID; id == e.ID {
-				ring := []string{id}
-				for at := queue[0].ID; at != e.ID; at = reachedFrom[at] {
-					ring = append(ring, at)
-				}
-				slices.Reverse(ring)
-				return invalid("that makes a cycle: %s%s%.500s", e.ID, relation, strings.Join(ring, relation)).try("drop one of those links first, with `jos edit`")
-			}
-			next, err := peekTicket(ctx, e.tx.store, id)
-			if err != nil {
-				return err
-			}
-			queue = append(queue, next)
-		}
-	}
-	return nil
 }
 
 // Note adds to a ticket's timeline.

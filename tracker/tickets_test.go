@@ -102,7 +102,7 @@ func TestOnlyAnIdleAgentsClaimLapses(t *testing.T) {
 		t.Fatalf("took %s", next.Title)
 	}
 	o.refuses("held by ann")(o.Tickets.Claim(ctx, agent("other"), kept))
-	o.refuses("held by other")(o.Tickets.Finish(ctx, agent("bot"), leased, nil))
+	o.refuses("held by other")(o.Tickets.Finish(ctx, agent("bot"), leased, "", nil))
 	if events, err := o.Tickets.Timeline(ctx, leased); err != nil || !strings.Contains(events[len(events)-1].Text, "took over from bot") {
 		t.Errorf("%v, %v", events, err)
 	}

@@ -30,12 +30,17 @@ type storedEvent struct {
 }
 
 func (e *edition) record(what string, content text) error {
-	e.Events, e.noted = e.Events+1, true
-	stored := storedEvent{Event{Ticket: e.ID, At: e.tx.now, Seat: e.who.Seat, What: what}, content}
-	return errors.Join(
-		put(e.tx, fmt.Sprintf("%s%s/%08x", timelineKey, e.ID, e.Events), stored),
-		put(e.tx, fmt.Sprintf("%s%s/%s/%s/%08x", logKey, e.Project, newestFirst(e.tx.now), e.ID, math.MaxInt32-e.Events), stored))
+	return e.append(storedEvent{Event{Ticket: e.ID, At: e.tx.now, Seat: e.who.Seat, What: what}, content})
 }
+
+func (e *edition) append(event storedEvent) error {
+	e.Events, e.noted = e.Events+1, true
+	return errors.Join(
+		put(e.tx, eventPlace(timelineKey+e.ID, e.Events), event),
+		put(e.tx, eventPlace(logKey+e.Project+"/"+newestFirst(event.At)+"/"+e.ID, math.MaxInt32-e.Events), event))
+}
+
+func eventPlace(list string, number int) string { return fmt.Sprintf("%s/%08x", list, number) }
 
 // Timeline is all that happened to a ticket, oldest first.
 func (ts Tickets) Timeline(ctx context.Context, id string) ([]Event, error) {

@@ -41,7 +41,7 @@ func (in *invocation) gateTable(gates []seat.Gate) {
 		if gate.By != "" {
 			remark = strings.TrimSuffix("by "+gate.By+": "+gate.Reason, ": ")
 		}
-		if gate.By != "" && gate.Pending {
+		if gate.By != "" && gate.Pending && gate.Kind == seat.FlowGate {
 			remark += "; `jos resume " + gate.Run + "` goes on"
 		}
 		rows = append(rows, []string{gate.ID, in.Status(gate.Status), in.GateTitle(gate), in.Ago(gate.Asked), report.Text(remark)})
@@ -123,6 +123,9 @@ func (c *answerFlags) answer(in *invocation, reply seat.Reply) error {
 		return in.JSON(gate)
 	}
 	in.Good("%s %s", gate.Status, in.GateTitle(gate))
+	if gate.Kind != seat.FlowGate {
+		return nil
+	}
 	if run, _ := kernel.Peek(gate.RunDir); gate.Pending && !run.Alive {
 		in.Note("`jos resume %s` goes on from there", gate.Run)
 	} else {

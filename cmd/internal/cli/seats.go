@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
 )
 
@@ -49,7 +50,7 @@ func (c *addSeatCommand) run(in *invocation) error {
 type grantCommand struct {
 	Seat  string `arg:"" help:"The agent."`
 	Right string `arg:"" help:"close=own, or close=none to take that back."`
-	Quote string `placeholder:"TEXT" help:"The words with which it was granted."`
+	Quote string `placeholder:"TEXT" help:"The words with which it was granted. With --via, an agent relays them to a gate."`
 	At    string `default:"0s" placeholder:"TIME" help:"When they were said; the default is now."`
 	Via   string `placeholder:"SEAT" help:"Who took them down."`
 	projectFlag
@@ -61,9 +62,17 @@ func (c *grantCommand) run(in *invocation) error {
 		return err
 	}
 	grant := seat.Grant{Seat: c.Seat, Right: c.Right, Quote: c.Quote, Via: c.Via, At: at}
-	switch err := in.seat.Seats.Grant(context.Background(), c.Project, grant); {
+	switch gate, err := in.seat.Seats.Grant(context.Background(), c.Project, grant); {
 	case err != nil:
 		return err
+	case gate != nil && !gate.Waiting():
+		return kernel.Errorf(kernel.CodeNotDone, "those words were relayed before, and %s %s them", gate.By, gate.Status).Try("`jos gates %s` shows the answer", gate.ID)
+	case gate != nil && in.WantsJSON:
+		return in.finish(gate, kernel.CodeNotDone)
+	case gate != nil:
+		in.Linef("%s %s", in.Status(gate.Status), gate.ID)
+		in.Note("granting is for persons: it takes effect when one confirms the quote, in `jos tui` or with `jos approve %s`", gate.ID)
+		return exit(kernel.CodeNotDone)
 	case in.WantsJSON:
 		return in.JSON(grant)
 	}

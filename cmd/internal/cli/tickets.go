@@ -119,12 +119,13 @@ func (c *recallCommand) run(in *invocation) error {
 
 type finishCommand struct {
 	ticketArgument
+	Outcome string `placeholder:"OPTION" help:"The option of a decision that turned out right. A person's word also moves trust, as with learn."`
 	runsFlag
 }
 
 func (c *finishCommand) run(in *invocation) error {
 	in.Interrupts()
-	ticket, err := in.seat.Tickets.Finish(context.Background(), c.ID, func(held *seat.Held) {
+	ticket, err := in.seat.Tickets.Finish(context.Background(), c.ID, c.Outcome, func(held *seat.Held) {
 		if run, err := in.see(held, true); err == nil && !in.WantsJSON { // Finish gets the error too
 			in.Outcome(run)
 		}

@@ -81,6 +81,11 @@ func verbs() []verb {
 		{"Seats", "inbox", "Show your messages, newest first.", "jos inbox --new", of[inboxCommand]},
 		{"Seats", "reply", "Answer a message.", "jos reply msg_k3fa 'thanks'", of[replyCommand]},
 
+		{"Your data", "export", "Write the whole store as JSON lines.", "jos export backup.jsonl", of[exportCommand]},
+		{"Your data", "import", "Restore an export, or take in beads' tickets.", "jos import backup.jsonl\njos import .beads/issues.jsonl", of[importCommand]},
+		{"Your data", "handover", "Write a signed bundle of a ticket, its notes and its deeds.", "jos handover shop-k3fa --out bundle", of[handoverCommand]},
+		{"Your data", "receive", "Check a bundle, and take its ticket in.", "jos receive bundle --import --key alice.pub", of[receiveCommand]},
+
 		{"Proof", "ledger verify", "Check a run's chain of entries and its signature.", "jos ledger verify last\njos ledger verify release.ledger --key ci.pub", of[verifyLedgerCommand]},
 		{"Proof", "ledger export", "Write a run's ledger, seal and plan as one file.", "jos ledger export last release.ledger", of[exportLedgerCommand]},
 		{"Proof", "replay", "Check or repeat a run, and compare step by step.", "jos replay last --mode deterministic", of[replayCommand]},

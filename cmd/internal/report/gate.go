@@ -20,10 +20,18 @@ func (c *Console) Evidence(e seat.Evidence) {
 		c.Line(theme.Title.Render(text))
 	}
 	c.Linef("%s  %s  %s", c.Status(e.Status), c.GateTitle(e.Gate), theme.Muted.Render(e.ID))
-	c.Field("document", c.Path(e.Document))
-	c.Field("run", Text(e.Run))
+	if e.Kind == seat.FlowGate {
+		c.Field("document", c.Path(e.Document))
+		c.Field("run", Text(e.Run))
+	}
 	c.Field("asked", c.Ago(e.Asked)+" by "+Text(e.Asker))
 	c.Field("answered", Text(strings.TrimSuffix(e.By+": "+e.Reason, ": ")))
+	if e.Kind != seat.FlowGate {
+		for _, fact := range e.Facts {
+			c.Field(fact.Name, termtext.Visible(fact.Value))
+		}
+		return
+	}
 	heading("The step")
 	if e.Command != "" {
 		c.command("  ", e.Command)

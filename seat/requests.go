@@ -1,0 +1,36 @@
+package seat
+
+import (
+	"context"
+	"time"
+
+	"github.com/jos-workstation/jos/tracker"
+)
+
+// Fact is one thing to know before answering what an agent asks.
+type Fact struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+func (g *Gates) requestEvidence(ctx context.Context, gate Gate) (Evidence, error) {
+	evidence := Evidence{Gate: gate}
+	found, err := g.seat.tracker.Gates.Find(ctx, gate.ID, 1)
+	if err != nil || len(found) == 0 || found[0].Request == nil {
+		return evidence, storeError(err)
+	}
+	request := found[0].Request
+	evidence.Facts = grantFacts(request.Project, *request.Grant)
+	return evidence, nil
+}
+
+func grantFacts(project string, grant tracker.Grant) []Fact {
+	effect := " may close the tickets that it filed or holds"
+	if grant.Revoked {
+		effect = " may no longer close tickets"
+	}
+	return []Fact{
+		{"quote", grant.Quote}, {"said at", grant.At.Local().Format(time.DateTime)}, {"heard by", grant.Via},
+		{"project", project}, {"approving", grant.Seat + effect},
+	}
+}

@@ -1,0 +1,151 @@
+package tracker
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const longestLine = 64 << 20
+
+// Archive is a file of records that was read whole and found sound, to be imported.
+type Archive struct {
+	// Foreign is set for another tracker's tickets, which belong to no project until [Archive.MoveTo].
+	Foreign bool
+
+	tickets map[string]*dossier
+	others  []arrival
+	// skipped counts the lines that hold nothing for jos.
+	skipped int
+	// handedOver says that the tickets come without their claims and projects.
+	handedOver bool
+}
+
+// dossier is a ticket with all that belongs to it.
+type dossier struct {
+	Ticket
+	line     int
+	body     string
+	timeline []Event
+	deeds    []Deed
+}
+
+// ReadArchive reads an export of jos or of beads. An error names the first bad line.
+func ReadArchive(r io.Reader) (*Archive, error) {
+	a := &Archive{tickets: map[string]*dossier{}}
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, longestLine)
+	var read func(number int, line []byte) error
+	export, number := exportReader{Archive: a}, 1
+	for ; lines.Scan(); number++ {
+		line := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		if len(line) == 0 {
+			continue
+		}
+		if read == nil {
+			if read, a.Foreign = export.read, !isExportHeader(line); a.Foreign {
+				read = a.readBead
+			}
+		}
+		if err := cmp.Or(checkLine(line), read(number, line)); err != nil {
+			return nil, atLine(number, err)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return nil, atLine(number, invalid("it is over 64 MiB").try("a record must be on a line of its own"))
+	case err != nil:
+		return nil, invalid("it cannot be read: %v", err).try("name a file that `jos export` or `bd export` wrote")
+	case read == nil:
+		a.Foreign = true
+	case !a.Foreign && !export.ended:
+		return nil, atLine(number, invalid("the export stops before its end").try("it was cut short: copy or export it again"))
+	}
+	if a.Foreign {
+		a.inheritBlockers()
+	}
+	return a, nil
+}
+
+func checkLine(line []byte) error {
+	switch {
+	case bytes.IndexByte(line, 0) >= 0:
+		return invalid("it is not UTF-8: it looks like UTF-16").try("save the file as UTF-8")
+	case bytes.HasPrefix(line, []byte("<<<<<<<")):
+		return invalid("it is a mark of a merge conflict").try("resolve the conflict first")
+	case line[0] != '{':
+		return invalid("it is not a JSON object").try("the file must hold one object a line")
+	}
+	return nil
+}
+
+// atLine keeps [ErrNewerFormat], and makes any other error a refusal.
+func atLine(number int, err error) error {
+	if errors.Is(err, ErrNewerFormat) {
+		return err
+	}
+	hint := "mend or remove that line"
+	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Hint != "" {
+		hint = refusal.Hint
+	}
+	return invalid("line %d: %.300s", number, inPlainWords(err)).try("nothing was imported; %s", hint)
+}
+
+// inPlainWords leaves Go's types out of an error of decoding.
+func inPlainWords(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("it is not JSON, at byte %d: %v", syntax.ByteOffset+1, syntax.Err)
+	}
+	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		if member := strings.TrimPrefix(string(meaning.JSONPointer), "/"); errors.Is(err, json.ErrUnknownName) {
+			return fmt.Sprintf("the member %q is unknown", member)
+		} else if member != "" {
+			return fmt.Sprintf("the member %q has a value of the wrong kind", member)
+		}
+		return "its value is of the wrong kind"
+	}
+	return err.Error()
+}
+
+// MoveTo puts every ticket in one project.
+func (a *Archive) MoveTo(project string) {
+	for _, d := range a.tickets {
+		d.Project = project
+	}
+}
+
+// HandOver is MoveTo for tickets from another seat: one that is here already
+// keeps its project and its claim, and a new one comes with no claim.
+func (a *Archive) HandOver(project string) {
+	a.MoveTo(project)
+	a.handedOver, a.others = true, nil
+}
+
+// Tickets lists the archive's, by id.
+func (a *Archive) Tickets() []Ticket {
+	var tickets []Ticket
+	for _, d := range a.dossiers() {
+		tickets = append(tickets, d.Ticket)
+	}
+	return tickets
+}
+
+func (a *Archive) dossiers() []*dossier {
+	return slices.SortedFunc(maps.Values(a.tickets), func(a, b *dossier) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// add keeps the later of two records of one ticket, which a merged file can hold.
+func (a *Archive) add(d *dossier) {
+	if earlier := a.tickets[d.ID]; earlier == nil || !d.Updated.Before(earlier.Updated) {
+		a.tickets[d.ID] = d
+	}
+}

@@ -1,0 +1,114 @@
+package tracker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/jos-workstation/jos/tracker/internal/store"
+)
+
+func (o *office) export() string {
+	o.Helper()
+	var out bytes.Buffer
+	if _, err := o.Export(o.Context(), &out); err != nil {
+		o.Fatal(err)
+	}
+	return out.String()
+}
+
+func (o *office) importing(source string) error {
+	archive, err := ReadArchive(strings.NewReader(source))
+	if err != nil {
+		return err
+	}
+	if archive.Foreign {
+		archive.MoveTo("p")
+	}
+	_, err = o.Import(o.Context(), person("ann"), archive)
+	return err
+}
+
+// failingStore takes only so many commits.
+type failingStore struct {
+	store.Store
+	left int
+}
+
+func (s *failingStore) Commit(ctx context.Context, reads []store.Read, writes []store.Write) (uint64, error) {
+	if s.left--; s.left < 0 {
+		return 0, errors.New("the disk is full")
+	}
+	return s.Store.Commit(ctx, reads, writes)
+}
+
+func TestAnImportThatIsCutOffLeavesASoundStoreAndCanBeRepeated(t *testing.T) {
+	from := newOffice(t, openStore(t))
+	var chain strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&chain, `{"id":"p-%d","title":"t","dependencies":[{"depends_on_id":"p-%d","type":"blocks"}]}`+"\n", i, min(i+1, 599))
+	}
+	from.must(Ticket{}, from.importing(chain.String()))
+	for _, size := range []int{longestText, longestShort + 1} {
+		from.must(from.Tickets.Note(t.Context(), agent("bot"), "p-7", strings.Repeat("\x01", size)))
+	}
+	for range 60 { // more than one commit holds
+		from.must(from.Tickets.Note(t.Context(), agent("bot"), "p-7", strings.Repeat("\x01", longestShort)))
+	}
+	export, failing := from.export(), &failingStore{Store: openStore(t)}
+	to, cuts := newOffice(t, failing), 0
+	for ; to.importing(export) != nil; cuts++ {
+		if _, err := to.Tickets.Ready(t.Context(), "p", Filter{}, 0); err != nil || cuts > 20 {
+			t.Fatalf("after %d cuts: %v", cuts, err)
+		}
+		failing.left = 2 << cuts
+	}
+	if to.export() != export || cuts < 3 {
+		t.Errorf("after %d cuts the stores differ", cuts)
+	}
+}
+
+func TestAnImportedIDIsNotGivenAgain(t *testing.T) {
+	o := newOffice(t, openStore(t))
+	o.must(Ticket{}, o.importing(`{"id":"p-aaaa","title":"imported"}`))
+	o.Tickets.suffix = func(length int) string { return strings.Repeat("a", length) }
+	if id, old := o.file("new"), o.must(o.Tickets.Get(t.Context(), "p-aaaa")); id == old.ID || old.Title != "imported" {
+		t.Errorf("filed %s, and the old one is %q", id, old.Title)
+	}
+}
+
+func TestAnImportClosesNoRingWithStoredTickets(t *testing.T) {
+	o := newOffice(t, openStore(t))
+	o.must(Ticket{}, o.importing(`{"id":"a","title":"a","dependencies":[{"depends_on_id":"b"}]}`+"\n"+`{"id":"b","title":"b"}`))
+	o.must(Ticket{}, o.importing(`{"id":"b","title":"later","updated_at":"2100-01-01T00:00:00Z","dependencies":[{"depends_on_id":"a"}]}`))
+	if ready, err := o.Tickets.Ready(t.Context(), "p", Filter{}, 0); err != nil || len(ready) != 1 || ready[0].Title != "later" {
+		t.Errorf("%+v, %v", ready, err)
+	}
+}
+
+func FuzzReadArchive(f *testing.F) {
+	const header, ticket = `{"jos_export":1}` + "\n", `{"kind":"ticket","key":"a","value":{"id":"a","project":"p","title":"t","type":"t","status":"open","filer":"f"}}` + "\n"
+	for _, seed := range []string{
+		`{"title":"t","dependencies":[{"depends_on_id":"\u001b"}]}`, `{"id":"a/b","title":"t"}`, "[", header + `{"kind":"body","key":"a"}`,
+		header + ticket + `{"kind":"timeline","key":"a/1","value":null}` + "\n" + `{"kind":"end"}`, header + ticket + `{"kind":"end"}`, header + `{"kind":"gate","key":"g","value":{"id":"g","request":{}}}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		archive, err := ReadArchive(strings.NewReader(source))
+		if err != nil {
+			if !errors.Is(err, ErrNewerFormat) && !strings.HasPrefix(err.Error(), "line ") {
+				t.Errorf("no line is named: %v", err)
+			}
+			return
+		}
+		for _, ticket := range archive.Tickets() {
+			if err := ticket.checkWhole(); err != nil {
+				t.Errorf("%+v was let through: %v", ticket, err)
+			}
+		}
+	})
+}

@@ -1,0 +1,225 @@
+package tracker
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Reading the lines of jos's own export. Anyone may have edited them, so each
+// record is held to what the rules would have let be stored.
+
+// largestRecord leaves room in one commit for each copy of a record.
+const largestRecord = 200 << 10
+
+// arrival is a record other than a ticket's, on its way into the store.
+type arrival struct {
+	size int
+	// text is to be staged first.
+	text  string
+	store func(context.Context, *transaction) error
+}
+
+type exportReader struct {
+	*Archive
+	ended bool
+}
+
+func isExportHeader(line []byte) bool {
+	var header exportHeader
+	return bytes.Contains(line, []byte(`"jos_export"`)) && json.Unmarshal(line, &header) == nil && header.Format != 0
+}
+
+func parse[T any](source []byte) (value T, err error) {
+	err = json.Unmarshal(source, &value, json.RejectUnknownMembers(true))
+	return value, err
+}
+
+func (r *exportReader) read(number int, source []byte) error {
+	line, err := parse[exportLine[jsontext.Value]](source)
+	if err != nil && isExportHeader(source) {
+		return r.readHeader(source)
+	}
+	if r.ended = line.Kind == endKind; err != nil || r.ended {
+		return err
+	}
+	key, value := line.Kind+"/"+line.Key, line.Value
+	if line.Key == "" || len(key) > 4*longestID {
+		return invalid("it has no key, or one that is too long")
+	}
+	if len(value) == 0 {
+		value = []byte("null")
+	}
+	switch prefix := line.Kind + "/"; prefix {
+	case ticketKey:
+		return r.readTicket(number, key, value)
+	case bodyKey, timelineKey, deedKey:
+		d := r.tickets[ticketOf(key)]
+		if d == nil {
+			return invalid("no line before it holds the ticket %.80q", ticketOf(key))
+		}
+		return d.readPart(prefix, value)
+	case mailKey:
+		return r.readMessage(key, value)
+	case gateKey:
+		return r.readGate(key, value)
+	case projectKey:
+		return readPlain(r, key, value, func(p project) error { return cmp.Or(checkProject(line.Key), checkProject(p.ID)) }, nil)
+	case seatKey:
+		return readPlain(r, key, value, func(s Seat) error { return checkWords("seat", s.Name) }, nil)
+	case grantKey:
+		return readPlain(r, key, value, Grant.check, func(g, stored Grant) bool { return g.Revoked && g.At.After(stored.At) })
+	case trustKey:
+		return readPlain(r, key, value, trustRow.check, nil)
+	case activeKey, leaseKey:
+		return readPlain(r, key, value, func(p presence) error { return checkWords("seat", p.Seat) }, func(p, stored presence) bool { return p.At.After(stored.At) })
+	case readKey:
+		return readPlain(r, key, value, func(at time.Time) error { return checkTimes(at) }, nil)
+	}
+	return invalid("there is no kind of record %.40q", line.Kind)
+}
+
+func (r *exportReader) readHeader(source []byte) error {
+	var header exportHeader
+	if _ = json.Unmarshal(source, &header); header.Format > exportFormat { // isExportHeader has read it
+		return fmt.Errorf("the export was %w: it has format %d, and this one reads up to %d", ErrNewerFormat, header.Format, exportFormat)
+	}
+	r.ended = false
+	return nil
+}
+
+func parseRecord[T any](value []byte) (record T, err error) {
+	if len(value) > largestRecord {
+		return record, invalid("the record is over 200 KiB")
+	}
+	return parse[T](value)
+}
+
+// readPlain takes a record that is stored once. One that is there stays, unless newer says otherwise.
+func readPlain[T any](r *exportReader, key string, value []byte, check func(T) error, newer func(arriving, stored T) bool) error {
+	record, err := parseRecord[T](value)
+	r.others = append(r.others, arrival{size: len(key) + len(value), store: func(ctx context.Context, tx *transaction) error {
+		stored, err := get[T](ctx, tx, key)
+		if err != nil || stored != nil && (newer == nil || !newer(record, *stored)) {
+			return err
+		}
+		return put(tx, key, record)
+	}})
+	return cmp.Or(err, check(record))
+}
+
+func (r *exportReader) readMessage(key string, value []byte) error {
+	message, err := parse[Message](value)
+	stored := storedMessage{message, textOf(message.Text)}
+	stored.Text = ""
+	r.others = append(r.others, arrival{size: 2 * min(len(value), mostEscaped*longestShort), text: message.Text, store: func(ctx context.Context, tx *transaction) error {
+		if there, err := get[storedMessage](ctx, tx, key); there != nil || err != nil {
+			return err
+		}
+		return stored.deliver(tx)
+	}})
+	return cmp.Or(err, checkKey(key, mailKey, message.ID), checkIDs(cmp.Or(message.ReplyTo, message.ID)), checkProject(message.Project),
+		checkWords("seat", message.From, message.To), checkTimes(message.At), checkText("message", message.Text))
+}
+
+func (r *exportReader) readGate(key string, value []byte) error {
+	gate, err := parseRecord[Gate](value)
+	r.others = append(r.others, arrival{size: 2 * len(value), store: func(ctx context.Context, tx *transaction) error {
+		if there, err := get[Gate](ctx, tx, key); there != nil || err != nil {
+			return err
+		}
+		return save(tx, nil, gate)
+	}})
+	return cmp.Or(err, checkKey(key, gateKey, gate.ID), checkTimes(gate.Asked, gate.Closed), gate.Request.check())
+}
+
+func (r *exportReader) readTicket(number int, key string, value []byte) error {
+	ticket, err := parseRecord[Ticket](value)
+	if err := cmp.Or(err, checkKey(key, ticketKey, ticket.ID), checkProject(ticket.Project), ticket.checkWhole()); err != nil {
+		return err
+	}
+	r.tickets[ticket.ID] = &dossier{Ticket: ticket, line: number}
+	return nil
+}
+
+func (d *dossier) readPart(prefix string, value []byte) (err error) {
+	switch prefix {
+	case bodyKey:
+		d.body, err = parse[string](value)
+		return cmp.Or(err, checkText("body", d.body))
+	case deedKey:
+		deed, err := parseRecord[Deed](value)
+		d.deeds = append(d.deeds, deed)
+		return cmp.Or(err, checkIDs(deed.Run, cmp.Or(deed.Commit, deed.Run)))
+	}
+	event, err := parse[Event](value)
+	return cmp.Or(err, d.happen(event))
+}
+
+func (d *dossier) happen(event Event) error {
+	event.Ticket = d.ID
+	d.timeline = append(d.timeline, event)
+	return cmp.Or(checkWords("seat", event.Seat), checkIDs(event.What), checkTimes(event.At), checkText("note", event.Text))
+}
+
+// checkWhole is check for a ticket that no change of ours has made.
+func (t Ticket) checkWhole() error {
+	ids := slices.Concat([]string{t.ID, cmp.Or(t.Parent, t.ID), cmp.Or(t.Deed, t.ID)}, t.Needs)
+	seats := []string{t.Filer}
+	if t.Claim != nil {
+		seats = append(seats, t.Claim.Seat)
+	}
+	if t.Done != nil {
+		if ids = append(ids, cmp.Or(t.Done.Commit, t.ID)); !filepath.IsLocal(t.Done.Document) {
+			return invalid("its check %.80q is outside the work tree", t.Done.Document)
+		}
+	}
+	for _, vote := range t.Votes {
+		if err := cmp.Or(t.checkOption(vote.For), checkWords("seat", vote.Seat)); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains([]Status{StatusOpen, StatusFinished, StatusClosed}, t.Status) {
+		return invalid("there is no status %.40q", t.Status)
+	}
+	return cmp.Or(checkIDs(ids...), t.check(), checkWords("seat", seats...), checkTimes(t.Filed, t.Updated, t.Closed))
+}
+
+func checkKey(key, prefix, id string) error {
+	if err := checkIDs(id); err != nil || key == prefix+id {
+		return err
+	}
+	return invalid("its key is not its id, %s", id)
+}
+
+// checkIDs admits what is safe to print, to type as an argument, and to put in a key.
+func checkIDs(ids ...string) error {
+	foreign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:", r)
+	}
+	for _, id := range ids {
+		if id == "" || len(id) > longestID || id[0] == '-' || strings.ContainsFunc(id, foreign) {
+			return invalid("%.40q cannot be an id", id).try("an id has up to %d letters, digits and the marks - _ . :", longestID)
+		}
+	}
+	return nil
+}
+
+// checkTimes admits those that sort as keys.
+func checkTimes(times ...time.Time) error {
+	for _, at := range times {
+		if !at.IsZero() && (at.Unix() < 0 || at.Year() > 2200) {
+			return invalid("the time %s is before 1970 or after 2200", at.Format(time.RFC3339))
+		}
+	}
+	return nil
+}
