@@ -8,9 +8,10 @@ type Glyphs struct {
 	Skipped, Cancelled, Interrupted, Warning string
 	Cursor, Bullet, Ellipsis                 string
 	// Path stands between the names of a flow and of a step in it.
-	Path             string
-	Folded, Unfolded string
-	Box              lipgloss.Border
+	Path              string
+	Folded, Unfolded  string
+	BarFull, BarEmpty string
+	Box               lipgloss.Border
 }
 
 // None of these has an emoji form, which terminals would draw two cells wide.
@@ -19,7 +20,7 @@ func unicodeGlyphs() Glyphs {
 		OK: "✓", Failed: "✗", Running: "●", Waiting: "◆", Pending: "○",
 		Skipped: "»", Cancelled: "⊘", Interrupted: "↯", Warning: "▲",
 		Cursor: "▸", Bullet: "•", Ellipsis: "…", Path: "›",
-		Folded: "▹", Unfolded: "▿",
+		Folded: "▹", Unfolded: "▿", BarFull: "█", BarEmpty: "░",
 		Box: lipgloss.RoundedBorder(),
 	}
 }
@@ -30,7 +31,7 @@ func asciiGlyphs() Glyphs {
 		OK: "v", Failed: "x", Running: "*", Waiting: "?", Pending: "o",
 		Skipped: "=", Cancelled: "/", Interrupted: "%", Warning: "!",
 		Cursor: ">", Bullet: "*", Ellipsis: "~", Path: ">",
-		Folded: "+", Unfolded: "-",
+		Folded: "+", Unfolded: "-", BarFull: "#", BarEmpty: ".",
 		Box: lipgloss.ASCIIBorder(),
 	}
 }

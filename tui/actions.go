@@ -12,12 +12,14 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/documents"
 	"github.com/jos-workstation/jos/tui/internal/flow"
 	"github.com/jos-workstation/jos/tui/internal/gates"
+	"github.com/jos-workstation/jos/tui/internal/tickets"
 )
 
 // table is every key, in the order of the footer.
 func (m *model) table() action.Table {
 	return action.Table{
 		{Title: "Gates", Actions: m.gateActions()},
+		{Title: "Tickets", Actions: m.ticketActions()},
 		{Title: "Documents and runs", Actions: m.runActions()},
 		{Title: "Getting around", Actions: m.screenActions()},
 	}
@@ -38,7 +40,7 @@ func (m *model) gateActions() []action.Action {
 		Help: "reject, with a reason", Command: "jos reject GATE",
 		Do: func(string) tea.Cmd { return m.answer(m.work.Reject) },
 	}, {
-		Name: "go to gate", Keys: []string{"g"}, When: m.otherGateWaits, Otherwise: "No other gate waits",
+		Name: "go to gate", Keys: []string{"g"}, When: m.otherGateWaits,
 		Help: "go to the oldest gate, then the next", Command: "jos gates",
 		Do: plain(m.jumpToGate),
 	}}
@@ -95,7 +97,7 @@ func (m *model) screenActions() []action.Action {
 	for i := range numbers {
 		numbers[i] = strconv.Itoa(i + 1)
 	}
-	lists := []string{documents.Name, gates.Name, flow.Name}
+	lists := []string{documents.Name, gates.Name, tickets.Name, flow.Name}
 	return []action.Action{
 		{Name: "fold", Keys: []string{"enter", "space"}, Panes: []string{flow.Name}, When: m.flow.Foldable, Help: "in Flow: fold or unfold a nested flow", Do: plain(m.flow.Fold)},
 		{Name: "open", Keys: []string{"enter"}, Panes: lists, Quiet: true, Help: "go on to the graph, or to the detail", Do: plain(m.goIn)},
@@ -107,7 +109,7 @@ func (m *model) screenActions() []action.Action {
 		{Name: "scroll", Keys: []string{"J", "K"}, Quiet: true, Help: "scroll Detail from any pane", Do: m.scrollDetail},
 		{Name: "pane", Keys: numbers, Quiet: true, Help: "go to a pane", Do: m.goToPane},
 		{Name: "next pane", Keys: []string{"tab", "shift+tab"}, Quiet: true, Help: "to the next pane, or the previous", Do: m.cyclePanes},
-		{Name: "next tab", Keys: []string{"]", "l", "right"}, Help: "the next tab of Gates, or else of Detail", Do: plain(func() { m.turn(1) })},
+		{Name: "next tab", Keys: []string{"]", "l", "right"}, Help: "the next tab here, or else of Detail", Do: plain(func() { m.turn(1) })},
 		{Name: "previous tab", Keys: []string{"[", "h", "left"}, Quiet: true, Help: "the previous tab", Do: plain(func() { m.turn(-1) })},
 		{Name: "filter", Keys: []string{"/"}, Panes: lists, Help: "filter a list", Do: plain(m.startFilter)},
 		{Name: "zoom", Keys: []string{"z"}, Help: "fill the screen with this pane", Do: plain(func() { m.zoomed = !m.zoomed })},

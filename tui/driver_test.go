@@ -183,3 +183,15 @@ func (term *terminal) exits(code int, texts ...string) {
 	}
 	term.expect(append(texts, "alternate=false")...)
 }
+
+func (term *terminal) keepsItsBorders() {
+	term.mutex.Lock()
+	defer term.mutex.Unlock()
+	for y := 1; y < 23; y++ {
+		for _, x := range []int{0, 29, 30, 79} {
+			if cell := term.emulator.CellAt(x, y).Content; !strings.ContainsAny(cell, "│╭╮╰╯") {
+				term.t.Fatalf("at %d,%d there is %q, not a border:\n%s", x, y, cell, term.emulator.String())
+			}
+		}
+	}
+}

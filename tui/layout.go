@@ -44,17 +44,26 @@ func (m *model) number(pane ui.Pane) int {
 	return slices.IndexFunc(m.panes, func(s slot) bool { return s.Pane == pane })
 }
 
-// stack shares a column out. When room is short, all but one pane shrink to their titles.
+// needless is true of a pane that has nothing to show, and leaves its room to the others.
+func (m *model) needless(pane ui.Pane) bool {
+	return pane == m.flow && m.focus != m.flow && m.flow.Scene().Runless()
+}
+
+// stack shares a column out. The list in use and the detail take what the
+// others leave. When room is short, all but one pane shrink to their titles.
 func (m *model) stack(places []image.Rectangle, right bool, column image.Rectangle) {
 	var members []int
 	for i, pane := range m.panes {
-		if pane.right == right {
+		if pane.right == right && !m.needless(pane.Pane) {
 			members = append(members, i)
 		}
 	}
 	room := column.Dy()
 	cramped := room < leastBox*len(members)
-	main := members[slices.IndexFunc(members, func(i int) bool { return m.panes[i].grows })]
+	main := m.number(m.source)
+	if right {
+		main = m.number(m.detail)
+	}
 	if focus := m.number(m.focus); cramped && slices.Contains(members, focus) {
 		main = focus
 	}
@@ -65,7 +74,11 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		}
 		heights[i] = min(1, left)
 		if others := len(members) - 1; !cramped {
-			heights[i] = max(min(m.panes[i].Rows()+borders, m.share(right, room)/others), room/3/others, min(leastBox, room/len(members)))
+			least := max(leastBox, room/3/others)
+			if right && m.flow.Scene().Ticket != nil {
+				least = borders + 1 // a check has few steps, and a ticket much to read
+			}
+			heights[i] = min(max(m.panes[i].Rows()+borders, least), m.share(right, room)/others)
 		}
 		left -= heights[i]
 	}
@@ -79,7 +92,10 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 // share is the most of a column that the panes beside its main one may take.
 // The graph gives way while the detail is being read.
 func (m *model) share(right bool, room int) int {
-	if right && (m.focus == m.detail || m.focus != m.flow && m.flow.Scene().Evidence != nil) {
+	switch scene := m.flow.Scene(); {
+	case !right:
+		return room / 2
+	case m.focus == m.detail || m.focus != m.flow && (scene.Evidence != nil || scene.Ticket != nil):
 		return room * 2 / 5
 	}
 	return room * 3 / 5
@@ -97,7 +113,8 @@ func (m *model) body() []string {
 		if place.Dy() > borders {
 			content = pane.View(place.Dx()-borders, place.Dy()-borders)
 		}
-		box := widget.Box{Title: strings.TrimSpace(m.caption(i) + pane.Title()), Remark: pane.Remark(), Focused: pane.Pane == m.focus}
+		caption, room := m.caption(i), place.Dx()-widget.TitleMargin
+		box := widget.Box{Title: strings.TrimSpace(caption + pane.Title(room-termtext.Width(caption))), Remark: pane.Remark(room - 1), Focused: pane.Pane == m.focus}
 		if list, ok := pane.Pane.(ui.Filtered); ok && list.Filter() != "" {
 			box.Remark = strings.TrimSpace("/" + list.Filter() + "  " + box.Remark)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/flow"
 	"github.com/jos-workstation/jos/tui/internal/form"
 	"github.com/jos-workstation/jos/tui/internal/gates"
+	"github.com/jos-workstation/jos/tui/internal/tickets"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
 	"github.com/jos-workstation/jos/tui/internal/work"
@@ -26,8 +27,6 @@ import (
 type slot struct {
 	ui.Pane
 	right bool
-	// grows marks the pane of each column that takes what the others leave.
-	grows bool
 }
 
 type model struct {
@@ -41,6 +40,7 @@ type model struct {
 	panes     []slot
 	documents *documents.Pane
 	gates     *gates.Pane
+	tickets   *tickets.Pane
 	flow      *flow.Pane
 	detail    *detail.Pane
 
@@ -68,10 +68,10 @@ type tickMsg time.Duration
 func newModel(look ui.Look, s *seat.Seat, feeds *feed.Feeds, tasks *work.Work, selected string) *model {
 	m := &model{
 		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name, home: s.Env.Getenv("HOME")},
-		documents: documents.New(look, selected), gates: gates.New(look), flow: flow.New(look), detail: detail.New(look),
+		documents: documents.New(look, selected), gates: gates.New(look), tickets: tickets.New(look), flow: flow.New(look), detail: detail.New(look),
 		typed: map[string]form.Values{},
 	}
-	m.panes = []slot{{Pane: m.documents, grows: true}, {Pane: m.gates}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true, grows: true}}
+	m.panes = []slot{{Pane: m.documents}, {Pane: m.gates}, {Pane: m.tickets}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true}}
 	m.focus, m.source, m.actions = m.documents, m.documents, m.table()
 	return m
 }
@@ -136,6 +136,11 @@ func (m *model) show(subject ui.Subject) {
 
 func (m *model) focusOn(pane ui.Pane) {
 	m.focus = pane
+	if pane == m.tickets {
+		m.detail.ShowTicket()
+	} else if pane == m.flow && m.subject.Ticket != "" {
+		m.detail.ShowOutput()
+	}
 	if source, ok := pane.(ui.Source); ok {
 		// An empty list leaves on screen what was there.
 		if m.source, m.offered = source, source.Subject(); m.offered != (ui.Subject{}) {
@@ -165,9 +170,9 @@ func (m *model) toDialog(msg tea.Msg) tea.Cmd {
 func (m *model) keepTime() tea.Cmd {
 	var tick time.Duration
 	switch {
-	case m.flow.Scene().State.Status == kernel.Running:
+	case m.flow.Scene().State.Status == kernel.Running || m.gates.CountsDown():
 		tick = 500 * time.Millisecond
-	case len(m.gates.Waiting()) > 0:
+	case len(m.gates.Waiting()) > 0 || m.tickets.Ages():
 		tick = 30 * time.Second
 	}
 	if tick == 0 || m.tick != 0 && m.tick <= tick {

@@ -19,11 +19,11 @@ import (
 )
 
 func waitingGate(step string) seat.Gate {
-	return seat.Gate{ID: step, Status: "waiting", Name: "release", Step: step, RunDir: "/runs/" + step, Asked: uitest.Now()}
+	return seat.Gate{ID: step, Kind: seat.FlowGate, Status: "waiting", Name: "release", Step: step, RunDir: "/runs/" + step, Asked: uitest.Now()}
 }
 
-// atAGate is a screen whose feeds do not run, showing a run that waits.
-func atAGate(t *testing.T, options themes.Options) *model {
+// blank is a screen whose feeds do not run.
+func blank(t testing.TB, options themes.Options) *model {
 	t.Helper()
 	s, err := seat.Open(seat.Env{Environ: []string{"JOS_HOME=" + t.TempDir(), "JOS_SEAT=ada"}, Clock: uitest.Now})
 	if err != nil {
@@ -32,12 +32,20 @@ func atAGate(t *testing.T, options themes.Options) *model {
 	look, send := uitest.Look(), func(tea.Msg) {}
 	look.Theme, look.ASCII = themes.Default(options), options.ASCII
 	m := newModel(look, s, feed.New(s, look.Root, send), work.New(s, look, send), "")
+	m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	return m
+}
+
+// atAGate is a screen that shows a run that waits.
+func atAGate(t *testing.T, options themes.Options) *model {
+	t.Helper()
+	m := blank(t, options)
 	state := uitest.Plan(t, uitest.Flow("release", `"plan": {"run": ["make", "plan"]}, "publish": {"run": ["make", "publish"]}`,
 		`"steps": ["plan", "publish"], "gates": {"plan": {"kind": "human"}}`))
 	state.ID, state.Dir, state.Document, state.Status = "run_000001", "/runs/plan", "/shop/release.jos", kernel.Waiting
 	plan := &state.Steps[1]
 	state.Steps[0].Status, plan.Status, plan.Gate.Status, plan.Receipt = kernel.StepWaiting, kernel.StepWaiting, kernel.StepWaiting, &kernel.Receipt{OK: true}
-	m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	m.Update(feed.Board{})
 	m.Update(feed.Documents{{Path: state.Document}, {Path: "/shop/世界⚡️👩‍👩‍👧 with a long name.jos"}})
 	m.Update(feed.Runs{state.Summary})
 	m.Update(feed.Queue{Waiting: []seat.Gate{waitingGate("plan")}})
@@ -56,40 +64,50 @@ func press(m *model, keys string) string {
 	return m.View().Content
 }
 
-// Set UPDATE_GOLDEN to write the frames anew.
+// golden compares a frame with the one on file. Set UPDATE_GOLDEN to write that anew.
+func golden(t *testing.T, name, frame string) {
+	t.Helper()
+	got, path := frame+"\n", filepath.Join("testdata", name+".txt")
+	if os.Getenv("UPDATE_GOLDEN") != "" {
+		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, err := os.ReadFile(path); got != string(want) {
+		t.Errorf("%s (%v): got\n%swant\n%s", name, err, got, want)
+	}
+}
+
 func TestFrames(t *testing.T) {
 	for name, frame := range map[string]struct {
 		width, height int
 		ascii         bool
 		keys          string
-	}{"gate": {80, 24, false, ""}, "ascii": {80, 24, true, ""}, "short": {80, 10, false, "3"}, "narrow": {50, 12, false, "4"}, "help": {100, 44, false, "?"}} {
+	}{"gate": {80, 24, false, ""}, "ascii": {80, 24, true, ""}, "short": {80, 10, false, "4"}, "narrow": {50, 12, false, "5"}, "help": {100, 56, false, "?"}} {
 		m := atAGate(t, themes.Options{ASCII: frame.ascii})
 		m.Update(tea.WindowSizeMsg{Width: frame.width, Height: frame.height})
-		got, path := press(m, frame.keys)+"\n", filepath.Join("testdata", name+".txt")
-		if os.Getenv("UPDATE_GOLDEN") != "" {
-			if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if want, err := os.ReadFile(path); got != string(want) {
-			t.Errorf("%s (%v): got\n%swant\n%s", name, err, got, want)
-		}
+		golden(t, name, press(m, frame.keys))
 	}
 }
 
 func TestEverySizeIsFilledExactly(t *testing.T) {
-	for _, keys := range []string{"", "2", "3 j", "4 z", "?", "x w h y", "/ 世", "enter"} {
+	for _, keys := range []string{"", "2", "4 j", "5 z", "?", "x w h y", "/ 世", "enter"} {
 		m := atAGate(t, themes.Options{Color: true})
 		press(m, keys)
 		m.Update(feed.Queue{Err: errors.New("no store")})
-		for _, width := range []int{1, 2, 3, 5, 8, 21, 79, 80, 81, 113, 130} {
-			for _, height := range []int{1, 2, 3, 4, 5, 13, 14, 24, 50} {
-				m.Update(tea.WindowSizeMsg{Width: width, Height: height})
-				rows := strings.Split(press(m, ""), "\n")
-				for _, row := range rows {
-					if len(rows) != height || termtext.Width(row) != width {
-						t.Fatalf("after %q at %dx%d there are %d rows, and one is %q", keys, width, height, len(rows), row)
-					}
+		fillsEverySize(t, m, keys)
+	}
+}
+
+func fillsEverySize(t *testing.T, m *model, keys string) {
+	t.Helper()
+	for _, width := range []int{1, 2, 3, 5, 8, 21, 79, 80, 81, 113, 130} {
+		for _, height := range []int{1, 2, 3, 4, 5, 13, 14, 24, 50} {
+			m.Update(tea.WindowSizeMsg{Width: width, Height: height})
+			rows := strings.Split(press(m, ""), "\n")
+			for _, row := range rows {
+				if len(rows) != height || termtext.Width(row) != width {
+					t.Fatalf("after %q at %dx%d there are %d rows, and one is %q", keys, width, height, len(rows), row)
 				}
 			}
 		}

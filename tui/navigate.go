@@ -35,7 +35,11 @@ func (m *model) cyclePanes(key string) tea.Cmd {
 	if key == "shift+tab" {
 		by = len(m.panes) - 1
 	}
-	m.focusOn(m.panes[(m.number(m.focus)+by)%len(m.panes)].Pane)
+	next := (m.number(m.focus) + by) % len(m.panes)
+	if m.needless(m.panes[next].Pane) {
+		next = (next + by) % len(m.panes)
+	}
+	m.focusOn(m.panes[next].Pane)
 	return nil
 }
 
@@ -54,12 +58,15 @@ func (m *model) wayBack() func() {
 		return func() { list.SetFilter("") }
 	case m.zoomed:
 		return func() { m.zoomed = false }
+	case m.focus == m.detail && (m.subject.Ticket != "" || m.needless(m.flow)):
+		return func() { m.focusOn(m.source) }
 	case m.focus == m.detail:
 		return func() { m.focusOn(m.flow) }
 	case m.focus == m.flow:
 		return func() {
 			m.focus = m.source
 			m.flow.Follow()
+			m.detail.ShowTicket()
 		}
 	case m.focus != m.documents:
 		return func() { m.focusOn(m.documents) }
@@ -70,8 +77,8 @@ func (m *model) wayBack() func() {
 }
 
 func (m *model) turn(by int) {
-	if m.focus == m.gates {
-		m.gates.Turn(by)
+	if pane, ok := m.focus.(ui.Tabbed); ok {
+		pane.Turn(by)
 	} else {
 		m.detail.Turn(by)
 	}

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/feed"
 	"github.com/jos-workstation/jos/tui/internal/ui"
@@ -24,12 +25,12 @@ const (
 
 // status is what the header, the footer and the window's title tell.
 type status struct {
-	look             ui.Look
-	seat, home       string
-	runs             feed.Runs
-	running, waiting int
-	storeErr         error
-	notice           ui.Notice
+	look                       ui.Look
+	seat, home                 string
+	runs                       feed.Runs
+	running, waiting, finished int
+	storeErr                   error
+	notice                     ui.Notice
 	// notices counts them, so that each expires only itself.
 	notices int
 }
@@ -48,6 +49,13 @@ func (s *status) update(msg tea.Msg) tea.Cmd {
 	case feed.Queue:
 		if s.waiting, s.storeErr = len(msg.Waiting), msg.Err; msg.Rings {
 			return tea.Raw("\a")
+		}
+	case feed.Board:
+		s.finished = 0
+		for i := range msg.Cards {
+			if msg.Cards[i].Status == seat.TicketFinished {
+				s.finished++
+			}
 		}
 	case ui.Notice:
 		s.notices++
@@ -84,6 +92,9 @@ func (s *status) header(width int) string {
 	}
 	if s.waiting > 0 {
 		counts += look.Waiting.Render(fmt.Sprintf(" %s %d waiting for you ", look.Glyphs.Waiting, s.waiting))
+	}
+	if s.finished > 0 {
+		counts += look.Waiting.Render(fmt.Sprintf(" %s %d to close ", look.Glyphs.Waiting, s.finished))
 	}
 	where := " " + look.Key.Render("jos") + "  " + termtext.Plain(folder) + "  " + look.Muted.Render("seat: "+termtext.Plain(s.seat))
 	return termtext.Fit(widget.Spread(look.Theme, where, counts, width), width, "")

@@ -136,13 +136,5 @@ func TestDocumentsFollowTheDiskAndBordersKeepTheirColumns(t *testing.T) {
 	d.must(os.Mkdir(filepath.Join(d.dir, "ci"), 0o700))
 	d.write("ci/"+wide[:len(wide)/3]+".jos", uitest.Flow("wide", `"say": {"run": ["echo", "x`+wide+`"]}`, `"steps": ["say"]`))
 	screen.expect("1 document", "r run").press("r").expect("✓ done <1m", "v verify", "$ echo").press("c").expect("Copied")
-	screen.mutex.Lock()
-	defer screen.mutex.Unlock()
-	for y := 1; y < 23; y++ {
-		for _, x := range []int{0, 29, 30, 79} {
-			if cell := screen.emulator.CellAt(x, y).Content; !strings.ContainsAny(cell, "│╭╮╰╯") {
-				t.Fatalf("at %d,%d there is %q, not a border:\n%s", x, y, cell, screen.emulator.String())
-			}
-		}
-	}
+	screen.keepsItsBorders()
 }

@@ -24,7 +24,7 @@ func (m *model) runOnScreen() kernel.Summary {
 // gateOnScreen is the gate that an answer would go to. In the Gates pane that
 // is the selected one or none, whatever else its run waits at.
 func (m *model) gateOnScreen() (seat.Gate, bool) {
-	if m.focus == m.gates || m.subject.Gate != "" && m.flow.Scene().Subject != m.subject {
+	if m.focus == m.gates || m.subject.IsRequest() || m.subject.Gate != "" && m.flow.Scene().Subject != m.subject {
 		gate, _ := m.gates.Selected()
 		return gate, gate.Waiting()
 	}
@@ -53,7 +53,7 @@ func (m *model) jumpToGate() {
 // resumable is true of a parked run only once a gate of it has its answer.
 func (m *model) resumable() bool {
 	run := m.runOnScreen()
-	if run.ReplayOf != "" {
+	if run.ReplayOf != "" || m.subject.Ticket != "" { // a resumed check would finish no ticket
 		return false
 	}
 	switch run.Status {
@@ -77,7 +77,7 @@ func (m *model) verify() tea.Cmd {
 
 func (m *model) replayable() bool {
 	run := m.runOnScreen()
-	return run.Code != nil && !run.Alive
+	return run.Code != nil && !run.Alive && m.subject.Ticket == ""
 }
 
 func (m *model) replay() tea.Cmd {

@@ -1,7 +1,8 @@
-// Package detail is the pane that shows the selected step in full.
+// Package detail is the pane that shows the selected step, ticket or gate in full.
 package detail
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -16,10 +17,12 @@ import (
 const Name = "Detail"
 
 const (
-	outputTab = iota
-	criteriaTab
-	ledgerTab
-	documentTab
+	outputTab   = "Output"
+	criteriaTab = "Criteria"
+	ledgerTab   = "Ledger"
+	documentTab = "Document"
+	ticketTab   = "Ticket"
+	requestTab  = "Request"
 )
 
 // Pane is a [ui.Pane].
@@ -33,23 +36,35 @@ type Pane struct {
 
 // page tells other text, which is read from its start, from more of the same.
 type page struct {
-	document, run string
-	tab, step     int
+	document, run, record, tab string
+	step                       int
+}
+
+func tabsOf(scene feed.Scene) []string {
+	switch {
+	case scene.Subject.IsRequest():
+		return []string{requestTab}
+	case scene.Subject.Ticket == "":
+		return []string{outputTab, criteriaTab, ledgerTab, documentTab}
+	case scene.Runless():
+		return []string{ticketTab}
+	}
+	return []string{ticketTab, outputTab, criteriaTab, ledgerTab}
 }
 
 // New makes the pane.
 func New(look ui.Look) *Pane {
-	return &Pane{look: look, tabs: widget.Tabs{Names: []string{"Output", "Criteria", "Ledger", "Document"}}}
+	return &Pane{look: look, tabs: widget.Tabs{Names: tabsOf(feed.Scene{})}}
 }
 
 // Name is [Name].
 func (p *Pane) Name() string { return Name }
 
 // Title is the tabs.
-func (p *Pane) Title() string { return p.tabs.View(p.look.Theme) }
+func (p *Pane) Title(width int) string { return p.tabs.View(p.look.Theme, width) }
 
 // Remark says where there is more to scroll to.
-func (p *Pane) Remark() string { return p.text.More() }
+func (p *Pane) Remark(int) string { return p.text.More() }
 
 // Rows is how many lines there are.
 func (p *Pane) Rows() int { return len(p.text.Lines()) }
@@ -57,14 +72,19 @@ func (p *Pane) Rows() int { return len(p.text.Lines()) }
 // Update takes in the scene.
 func (p *Pane) Update(msg tea.Msg) {
 	if scene, ok := msg.(feed.Scene); ok {
+		if names := tabsOf(scene); !slices.Equal(names, p.tabs.Names) {
+			p.tabs = widget.Tabs{Names: names}
+		}
 		p.scene = scene
 		p.write()
 	}
 }
 
+func (p *Pane) tab() string { return p.tabs.Names[p.tabs.Current] }
+
 func (p *Pane) write() {
-	now, follow := page{document: p.scene.Subject.Document, tab: p.tabs.Current}, false
-	switch now.tab {
+	now, follow := page{document: p.scene.Subject.Document, tab: p.tab()}, false
+	switch p.text.Rule = ""; now.tab {
 	case outputTab:
 		now.run, now.step, follow = p.scene.State.ID, p.scene.Step, p.scene.State.ID != ""
 		p.text.Set(p.output())
@@ -74,6 +94,13 @@ func (p *Pane) write() {
 	case ledgerTab:
 		now.run, follow = p.scene.Subject.Run, true
 		p.text.Set(p.ledger())
+	case ticketTab:
+		now.record, now.run = p.scene.Subject.Ticket, p.scene.State.ID
+		p.text.Rule = p.rule()
+		p.text.Set(p.ticket())
+	case requestTab:
+		now.record = p.scene.Subject.Gate
+		p.text.Set(p.request())
 	case documentTab:
 		p.text.Set(p.document())
 	}
@@ -89,11 +116,20 @@ func (p *Pane) Turn(by int) {
 	p.write()
 }
 
-// ShowOutput goes to the first tab.
-func (p *Pane) ShowOutput() { p.Turn(outputTab - p.tabs.Current) }
+// ShowOutput goes to the step's output, if there is a step.
+func (p *Pane) ShowOutput() { p.show(outputTab) }
+
+// ShowTicket goes back from a ticket's run to the ticket.
+func (p *Pane) ShowTicket() { p.show(ticketTab) }
+
+func (p *Pane) show(tab string) {
+	if at := slices.Index(p.tabs.Names, tab); at >= 0 {
+		p.Turn(at - p.tabs.Current)
+	}
+}
 
 // ShowsLedger reports whether the scene needs its ledger.
-func (p *Pane) ShowsLedger() bool { return p.tabs.Current == ledgerTab }
+func (p *Pane) ShowsLedger() bool { return p.tab() == ledgerTab }
 
 // Move scrolls.
 func (p *Pane) Move(by int) { p.text.Move(by) }
@@ -108,14 +144,14 @@ func (p *Pane) Click(column, row int) {
 
 // Copy is the text of the tab.
 func (p *Pane) Copy() (text, what string) {
-	if p.tabs.Current == documentTab {
+	if p.tab() == documentTab {
 		return p.scene.Source, "the document"
 	}
 	var plain strings.Builder
 	for _, line := range p.text.Lines() {
 		plain.WriteString(termtext.Plain(line) + "\n")
 	}
-	return plain.String(), "the " + strings.ToLower(p.tabs.Names[p.tabs.Current])
+	return plain.String(), "the " + strings.ToLower(p.tab())
 }
 
 // View draws the rows in view.

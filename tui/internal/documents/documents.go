@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/tui/internal/feed"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
@@ -49,7 +50,7 @@ func New(look ui.Look, selected string) *Pane {
 func (p *Pane) Name() string { return Name }
 
 // Title names the opened document.
-func (p *Pane) Title() string {
+func (p *Pane) Title(int) string {
 	if p.opened == "" {
 		return ""
 	}
@@ -57,14 +58,14 @@ func (p *Pane) Title() string {
 }
 
 // Remark counts the rows.
-func (p *Pane) Remark() string {
+func (p *Pane) Remark(int) string {
 	switch {
 	case p.Len() == 0:
 		return ""
 	case p.opened != "":
-		return words.Count(p.Len(), "run")
+		return themes.Count(p.Len(), "run")
 	}
-	return words.Count(p.Len(), "document")
+	return themes.Count(p.Len(), "document")
 }
 
 // Rows is how many there are.

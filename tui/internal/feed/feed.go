@@ -21,27 +21,33 @@ const (
 
 // Feeds is all the feeds of one screen. Its methods never wait, except Run.
 type Feeds struct {
-	seat *seat.Seat
-	root string
-	send func(tea.Msg)
+	seat    *seat.Seat
+	tickets *seat.Tickets
+	root    string
+	send    func(tea.Msg)
 
 	// Each wakes a feed: to list the gates, to read the shown run, to open the subject anew, to look at runs.
 	relist, reread, reopen, recheck signal
+	// And to list the tickets, and to read what the store has of the subject.
+	reboard, relook signal
 
 	mutex    sync.Mutex
 	want     Want
 	doubtful []string
 }
 
-// New makes the feeds for the documents under root.
+// New makes the feeds for the documents under root, and the tickets of its project.
 func New(s *seat.Seat, root string, send func(tea.Msg)) *Feeds {
-	return &Feeds{seat: s, root: root, send: send, relist: newSignal(), reread: newSignal(), reopen: newSignal(), recheck: newSignal()}
+	return &Feeds{
+		seat: s, tickets: s.Tickets.At(root), root: root, send: send,
+		relist: newSignal(), reread: newSignal(), reopen: newSignal(), recheck: newSignal(), reboard: newSignal(), relook: newSignal(),
+	}
 }
 
 // Run feeds until ctx ends.
 func (f *Feeds) Run(ctx context.Context) {
 	var all sync.WaitGroup
-	for _, feed := range []func(context.Context){f.documents, f.runs, f.gates, f.awaitStore, f.scenes} {
+	for _, feed := range []func(context.Context){f.documents, f.runs, f.gates, f.board, f.awaitStore, f.scenes} {
 		all.Go(func() { feed(ctx) })
 	}
 	all.Wait()
@@ -83,6 +89,22 @@ func after(delay time.Duration) <-chan time.Time {
 		return nil
 	}
 	return time.After(delay)
+}
+
+// sooner is a delay, shortened to end at a time. For both, zero is never.
+func sooner(delay time.Duration, at, now time.Time) time.Duration {
+	if left := max(at.Sub(now), storeRest); !at.IsZero() && (delay == 0 || left < delay) {
+		return left
+	}
+	return delay
+}
+
+// rest waits for a delay, or until ctx ends.
+func rest(ctx context.Context, delay time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(delay):
+	}
 }
 
 // longer is the next delay before something that failed is tried again.

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -56,6 +57,7 @@ func (f *Feeds) gates(ctx context.Context) {
 			}
 			if !listed || last.Err != nil || !slices.Equal(queue.Waiting, last.Waiting) || !slices.Equal(queue.Answered, last.Answered) {
 				f.send(queue)
+				f.relook.raise()
 			}
 			last, listed, retry = queue, true, 0
 		}
@@ -63,7 +65,7 @@ func (f *Feeds) gates(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-f.relist:
-		case <-after(retry):
+		case <-after(cmp.Or(retry, untilDeadline(last.Waiting, f.seat.Env.Clock()))):
 		}
 	}
 }
@@ -92,21 +94,22 @@ func (f *Feeds) notify(ctx context.Context, gate seat.Gate) {
 	}
 }
 
-// awaitStore has the gates listed whenever the store changes, or fails: the listing says why.
-func (f *Feeds) awaitStore(ctx context.Context) {
-	var revision uint64
-	var retry time.Duration
-	for ctx.Err() == nil {
-		var err error
-		revision, err = f.seat.Gates.Wait(ctx, revision)
-		if f.relist.raise(); err == nil {
-			retry = 0
-			continue
-		}
-		revision, retry = 0, longer(retry)
-		select {
-		case <-ctx.Done():
-		case <-after(retry):
-		}
+// untilDeadline is when a gate next expires, which changes nothing in the store, or 0 for never.
+func untilDeadline(waiting []seat.Gate, now time.Time) (soonest time.Duration) {
+	for _, gate := range waiting {
+		soonest = sooner(soonest, gate.Deadline, now)
+	}
+	return soonest
+}
+
+// readRequest brings up to date the evidence of a gate that has no run.
+func (c *camera) readRequest(ctx context.Context) {
+	var evidence seat.Evidence
+	gate, err := c.seat.Gates.Find(ctx, c.want.Gate)
+	if err == nil {
+		evidence, err = c.seat.Gates.Evidence(ctx, gate)
+	}
+	if c.scene.Evidence, c.scene.Unread = &evidence, err; err != nil {
+		c.scene.Evidence = nil
 	}
 }

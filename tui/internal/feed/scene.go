@@ -40,9 +40,19 @@ type Scene struct {
 	// Step is the one that Output and Evidence are of.
 	Step   int
 	Output Output
-	// Evidence is set while that step waits at its gate.
+	// Evidence is set while that step waits at its gate, and for a gate with no run.
 	Evidence *seat.Evidence
 	Ledger   *Ledger
+
+	// Ticket is set if the subject is one.
+	Ticket *seat.Dossier
+	// Unread says why a ticket, or a gate with no run, could not be read.
+	Unread error
+}
+
+// Runless reports whether the subject is a ticket or a gate with no run to draw.
+func (s Scene) Runless() bool {
+	return s.Subject.Ticket != "" && len(s.State.Steps) == 0 || s.Subject.IsRequest()
 }
 
 // Finding is what the replay on screen found for a step, if anything.

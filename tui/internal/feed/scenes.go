@@ -28,10 +28,11 @@ const (
 
 // camera keeps one subject in view.
 type camera struct {
-	seat  *seat.Seat
-	want  Want
-	scene Scene
-	run   *kernel.Run
+	seat    *seat.Seat
+	tickets *seat.Tickets
+	want    Want
+	scene   Scene
+	run     *kernel.Run
 	// follows is false for a run that was picked when it had already been resumed.
 	follows bool
 	// checked is the receipt that the output was last held against.
@@ -39,14 +40,16 @@ type camera struct {
 }
 
 func (f *Feeds) scenes(ctx context.Context) {
-	c := camera{seat: f.seat}
+	c := camera{seat: f.seat, tickets: f.tickets}
 	for {
-		reopen := false
+		reopen, relook := false, false
 		select {
 		case <-ctx.Done():
 			return
 		case <-f.reopen:
 			reopen = true
+		case <-f.relook:
+			relook = true
 		case <-f.reread:
 		case <-after(c.interval()):
 		}
@@ -56,10 +59,17 @@ func (f *Feeds) scenes(ctx context.Context) {
 		changed := reopen || want != c.want
 		if want.Subject != c.want.Subject || reopen && c.run == nil {
 			c.open(want)
+			relook = true
 		} else if reopen {
 			c.scene.Source, c.scene.Evidence = readSource(c.scene.State.Document), nil
 		}
-		if c.want = want; c.read(ctx, changed) {
+		if c.want = want; relook && want.Ticket != "" {
+			changed = c.readTicket(ctx) || changed
+		} else if relook && want.IsRequest() {
+			c.readRequest(ctx)
+			changed = true
+		}
+		if c.read(ctx, changed) {
 			f.send(c.scene)
 		}
 	}
@@ -118,7 +128,7 @@ func (c *camera) read(ctx context.Context, changed bool) bool {
 func (c *camera) refresh() (changed bool) {
 	changed, err := c.run.Refresh()
 	if err != nil {
-		c.run, c.scene = nil, Scene{Subject: c.scene.Subject, Source: c.scene.Source, Err: err}
+		c.run, c.scene = nil, Scene{Subject: c.scene.Subject, Source: c.scene.Source, Err: err, Ticket: c.scene.Ticket, Unread: c.scene.Unread}
 		return true
 	}
 	for seen := map[string]bool{}; c.follows && c.run.Summary().Next != "" && !seen[c.run.Summary().ID]; {

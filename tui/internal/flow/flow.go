@@ -3,6 +3,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -37,8 +38,8 @@ func New(look ui.Look) *Pane { return &Pane{look: look, folded: map[int]bool{}} 
 func (p *Pane) Name() string { return Name }
 
 // Title names the document and the run.
-func (p *Pane) Title() string {
-	title := words.Path(p.look, p.scene.Subject.Document) + " "
+func (p *Pane) Title(int) string {
+	title := words.Path(p.look, cmp.Or(p.scene.Subject.Document, p.scene.State.Document)) + " "
 	switch state := p.scene.State; {
 	case state.ReplayOf != "":
 		return title + p.look.Accent.Render("replay") + " " + words.Status(p.look, string(state.Status), string(state.Status))
@@ -51,7 +52,7 @@ func (p *Pane) Title() string {
 }
 
 // Remark tells a replay, a parked run, and one that goes on from another.
-func (p *Pane) Remark() string {
+func (p *Pane) Remark(int) string {
 	switch state := p.scene.State; {
 	case p.scene.Replayed != nil:
 		return words.Tally(*p.scene.Replayed)
@@ -166,7 +167,7 @@ func (p *Pane) Gate() (seat.Gate, bool) {
 	}
 	r, _ := p.Selected()
 	gate := gates[max(slices.IndexFunc(gates, func(gate kernel.Gate) bool { return gate.Index == r.step }), 0)]
-	return seat.Gate{ID: gate.ID, Digest: gate.Digest, Name: p.scene.State.Name, Step: gate.Step}, true
+	return seat.Gate{ID: gate.ID, Kind: seat.FlowGate, Digest: gate.Digest, Name: p.scene.State.Name, Step: gate.Step}, true
 }
 
 // Copy is the selected step's command, or the run's id.
@@ -180,6 +181,8 @@ func (p *Pane) Copy() (text, what string) {
 // View draws the rows in view.
 func (p *Pane) View(width, height int) []string {
 	switch {
+	case p.scene.Runless():
+		return widget.Note(p.look.Theme, "No run goes with what is selected.", width)
 	case p.scene.Err != nil:
 		return widget.Note(p.look.Theme, "There is no graph to draw; Detail says why.", width)
 	case len(p.scene.State.Steps) == 0:

@@ -69,7 +69,7 @@ func TestRowsTellWhatAReplayFoundAndWhatDidNotRun(t *testing.T) {
 	pane.Update(feed.Scene{State: state, Replayed: &kernel.Replayed{Steps: []kernel.Comparison{
 		{Step: "pack", Result: "same"}, {Step: "ask", Result: "unreplayable"}, {Step: "date", Result: "diverged"},
 	}}})
-	uitest.Frame(t, append(pane.View(60, 20), pane.Remark()), `
+	uitest.Frame(t, append(pane.View(60, 20), pane.Remark(80)), `
 ▸ ✓ ship    ok
     ✓ pack  ok             from a crystal  ✓ same
     ✓ ask   ok             passed over: it is external

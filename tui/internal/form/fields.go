@@ -16,6 +16,8 @@ const (
 	flowRole role = iota
 	inputRole
 	slotRole
+	// answerRole is that of a [Question].
+	answerRole
 )
 
 // key tells a slot named "input" from the input.
@@ -52,12 +54,16 @@ func fieldsOf(document kernel.Validation) []*field {
 	}
 	fields = append(fields, &field{Slot: kernel.Slot{Name: "input", Description: "JSON, or plain text"}, role: inputRole})
 	for _, slot := range document.Slots {
-		if len(slot.Choices) > 0 && slot.Default == "" {
-			slot.Choices = append([]string{""}, slot.Choices...) // nothing is chosen for the user
-		}
-		fields = append(fields, &field{Slot: slot, role: slotRole})
+		fields = append(fields, slotField(slot, slotRole))
 	}
 	return fields
+}
+
+func slotField(slot kernel.Slot, role role) *field {
+	if len(slot.Choices) > 0 && slot.Default == "" {
+		slot.Choices = append([]string{""}, slot.Choices...) // nothing is chosen for the user
+	}
+	return &field{Slot: slot, role: role}
 }
 
 func (f *field) key() key { return key{f.role, f.Name} }

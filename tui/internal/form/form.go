@@ -1,5 +1,6 @@
 // Package form is the dialog that asks for a document's flow, input and slots.
 // It only turns them into options: whether they will do is the kernel's to say.
+// [Ask] puts other questions in the same way.
 package form
 
 import (
@@ -39,7 +40,9 @@ type checkedMsg struct {
 
 // Init fills the fields, and passes over an input that no step names.
 func (f *Form) Init() tea.Cmd {
-	f.fields = fieldsOf(f.Document)
+	if f.fields == nil {
+		f.fields = fieldsOf(f.Document)
+	}
 	for _, field := range f.fields {
 		text, remembered := f.Values[field.key()]
 		if !remembered {

@@ -82,7 +82,7 @@ func about(field *field) string {
 		traits = append(traits, "required")
 	}
 	switch text := field.text(); {
-	case field.isChoice():
+	case field.isChoice() || field.role == answerRole:
 	case field.role == slotRole && field.Type == "string":
 		traits = append(traits, "text")
 	case field.role == slotRole:

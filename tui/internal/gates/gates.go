@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -48,10 +49,10 @@ func New(look ui.Look) *Pane {
 func (p *Pane) Name() string { return Name }
 
 // Title is the tabs.
-func (p *Pane) Title() string { return p.tabs.View(p.look.Theme) }
+func (p *Pane) Title(width int) string { return p.tabs.View(p.look.Theme, width) }
 
 // Remark counts the gates that wait.
-func (p *Pane) Remark() string {
+func (p *Pane) Remark(int) string {
 	if len(p.queue.Waiting) == 0 {
 		return ""
 	}
@@ -102,6 +103,13 @@ func (p *Pane) Subject() ui.Subject {
 // Waiting is the gates that wait, oldest first.
 func (p *Pane) Waiting() []seat.Gate { return p.queue.Waiting }
 
+// CountsDown reports whether a gate has so little time left that it is told in seconds, or soon will be.
+func (p *Pane) CountsDown() bool {
+	return slices.ContainsFunc(p.queue.Waiting, func(gate seat.Gate) bool {
+		return !gate.Deadline.IsZero() && gate.Deadline.Sub(p.look.Now()) < 2*time.Minute
+	})
+}
+
 // Answered reports whether a gate has its answer.
 func (p *Pane) Answered(id string) bool {
 	gate, _ := p.queue.Find(id)
@@ -145,7 +153,7 @@ func (p *Pane) View(width, height int) []string {
 	case p.tabs.Current == answeredTab:
 		return widget.Note(p.look.Theme, "Gates that have been answered are kept here.", width)
 	}
-	return widget.Note(p.look.Theme, "Nothing waits for you. A run that reaches a human gate, in any terminal, appears here.", width)
+	return widget.Note(p.look.Theme, "Nothing waits for you. Gates from any terminal appear here.", width)
 }
 
 func (p *Pane) draw(gate seat.Gate, width int) string {
@@ -157,10 +165,13 @@ func (p *Pane) draw(gate seat.Gate, width int) string {
 			state = style.Render(gate.Status)
 		}
 	}
+	if left := words.TimeLeft(p.look, gate); left != "" {
+		state = p.look.Warn.Render(left)
+	}
 	// Gates of one document differ in their step, so its name is cut first.
 	const leastName, frame = 4, len("x  >  ") + 1
 	name := termtext.Plain(gate.Name)
 	room := max(width-frame-termtext.Width(state)-termtext.Width(termtext.Plain(gate.Step)), leastName)
-	name = termtext.Fit(name, min(termtext.Width(name), room), p.look.Glyphs.Ellipsis)
-	return widget.Spread(p.look.Theme, style.Render(glyph)+" "+words.Gate(p.look, name, gate.Step), state, width-1)
+	gate.Name = termtext.Fit(name, min(termtext.Width(name), room), p.look.Glyphs.Ellipsis)
+	return widget.Spread(p.look.Theme, style.Render(glyph)+" "+words.Asked(p.look, gate), state, width-1)
 }

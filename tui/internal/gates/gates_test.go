@@ -11,7 +11,7 @@ import (
 )
 
 func gate(step string, minutes time.Duration) seat.Gate {
-	return seat.Gate{ID: step, Name: "release", Step: step, Status: "waiting", Asked: uitest.Now().Add(-minutes * time.Minute)}
+	return seat.Gate{ID: step, Kind: seat.FlowGate, Name: "release", Step: step, Status: "waiting", Asked: uitest.Now().Add(-minutes * time.Minute)}
 }
 
 func TestAGateAnsweredElsewhereKeepsTheCursor(t *testing.T) {
@@ -34,6 +34,17 @@ func TestAGateAnsweredElsewhereKeepsTheCursor(t *testing.T) {
 	pane.Turn(1)
 	uitest.Frame(t, pane.View(40, 5), `
 ▸ ✓ release › east         approved <1m`)
+}
+
+func TestAGateWithNoRunTellsItsTimeLeft(t *testing.T) {
+	pane, request := gates.New(uitest.Look()), gate("grant alice close=own", 1)
+	request.Kind, request.Name, request.Deadline = seat.GrantGate, "bot", uitest.Now().Add(45*time.Second)
+	pane.Update(feed.Queue{Waiting: []seat.Gate{request}})
+	uitest.Frame(t, pane.View(44, 5), `
+▸ ◆ bot: grant alice close=own     45s left`)
+	if !pane.CountsDown() || !pane.Subject().IsRequest() {
+		t.Errorf("counts down: %v, subject: %+v", pane.CountsDown(), pane.Subject())
+	}
 }
 
 func TestJumpGoesFromTheOldestRound(t *testing.T) {

@@ -18,21 +18,25 @@ type Look struct {
 	Root string
 }
 
-// Subject is what the right side of the screen shows: a document, or a run of
-// it, which may have been reached through one of its gates.
+// Subject is what the right side of the screen shows: a document, a ticket or
+// a gate, and the run that goes with it, if one does.
 type Subject struct {
 	Document string
 	// Run is the run's folder.
-	Run  string
-	Gate string
+	Run    string
+	Gate   string
+	Ticket string
 }
+
+// IsRequest reports whether the subject is a gate with no run behind it.
+func (s Subject) IsRequest() bool { return s.Gate != "" && s.Run == "" }
 
 // Pane is one box on the screen. None of its methods waits for anything.
 type Pane interface {
 	Name() string
-	// Title follows the name in the top border, and Remark goes in the bottom one.
-	Title() string
-	Remark() string
+	// Title follows the name in the top border, and Remark goes in the bottom one. What is wider than width is cut.
+	Title(width int) string
+	Remark(width int) string
 	// Update takes in data. Keys reach a pane through the action table.
 	Update(tea.Msg)
 	// Rows is how many the pane could fill.
@@ -57,6 +61,9 @@ type Filtered interface {
 	SetFilter(text string)
 }
 
+// Tabbed is a pane with tabs.
+type Tabbed interface{ Turn(by int) }
+
 // Dialog takes all keys for as long as it is open.
 type Dialog interface {
 	Init() tea.Cmd
@@ -79,3 +86,9 @@ type Notice struct {
 
 // Started says that this process has begun a run of a document.
 type Started Subject
+
+// Checking says that this process has begun a run of a ticket's check.
+type Checking Subject
+
+// Filed is the id of a ticket that was filed from this screen.
+type Filed string

@@ -7,8 +7,12 @@ import (
 	"github.com/jos-workstation/jos/themes/termtext"
 )
 
-// TitleColumn is where a box's title begins.
-const TitleColumn = 2
+const (
+	// TitleColumn is where a box's title begins.
+	TitleColumn = 2
+	// TitleMargin is how much of a box's width its title cannot have. A remark has one cell less.
+	TitleMargin = 5
+)
 
 // Box is a border with a title in its top and a remark in its bottom.
 type Box struct {
@@ -24,7 +28,7 @@ func (b Box) View(theme *themes.Theme, rows []string, width, height int) []strin
 	}
 	edge := func(left, text, right string, atEnd bool) string {
 		if text != "" {
-			text = termtext.Fit(text, min(termtext.Width(text), width-5), theme.Glyphs.Ellipsis) + " "
+			text = termtext.Fit(text, min(termtext.Width(text), width-TitleMargin), theme.Glyphs.Ellipsis) + " "
 		}
 		before, after := line.Top, strings.Repeat(line.Top, max(width-3-termtext.Width(text), 0))
 		if atEnd {

@@ -1,11 +1,17 @@
 package widget
 
-import "github.com/jos-workstation/jos/themes/termtext"
+import (
+	"strings"
+
+	"github.com/jos-workstation/jos/themes/termtext"
+)
 
 // Text is safe lines that wrap and scroll. It wraps only those that it comes to.
 type Text struct {
 	// Follow keeps the end in view. Scrolling up clears it, and reaching the end sets it.
 	Follow bool
+	// Rule, where a line begins with it, is drawn again on each row that the line wraps onto.
+	Rule string
 
 	lines         []string
 	wrapped       map[int][]string
@@ -30,10 +36,17 @@ func (t *Text) Lines() []string { return t.lines }
 func (t *Text) Rewind(follow bool) { t.top, t.Follow = place{}, follow }
 
 func (t *Text) rows(line int) []string {
-	if t.wrapped[line] == nil {
-		t.wrapped[line] = termtext.Wrap(t.lines[line], t.width)
+	if t.wrapped[line] != nil {
+		return t.wrapped[line]
 	}
-	return t.wrapped[line]
+	text := strings.TrimPrefix(t.lines[line], t.Rule)
+	rule := t.lines[line][:len(t.lines[line])-len(text)]
+	rows := termtext.Wrap(text, t.width-termtext.Width(rule))
+	for i, row := range rows {
+		rows[i] = rule + row
+	}
+	t.wrapped[line] = rows
+	return rows
 }
 
 // walk goes some rows from a place, no further than the start or just past the end.

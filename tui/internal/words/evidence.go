@@ -93,6 +93,9 @@ func Printed(look ui.Look, stdout, stderr string, omitted int64, clean func(stri
 // Evidence is all that a gate is about. The output comes last, so that no
 // amount of it can push the rest off the first page, or pass for it.
 func Evidence(look ui.Look, answering string, evidence seat.Evidence) []string {
+	if evidence.RunDir == "" {
+		return Request(look, evidence)
+	}
 	step := append([]string{look.Title.Render("What " + termtext.Visible(evidence.Step) + " did:")}, Command(look, evidence.Command)...)
 	printed := Printed(look, evidence.Stdout, evidence.Stderr, evidence.Omitted, termtext.Visible)
 	if len(printed) == 0 {

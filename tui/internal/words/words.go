@@ -47,14 +47,6 @@ func Gate(look ui.Look, name, step string) string {
 	return termtext.Plain(name) + " " + look.Glyphs.Path + " " + termtext.Plain(step)
 }
 
-// Count is a number and its noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // Lines splits text, and makes each line safe with clean.
 func Lines(text string, clean func(string) string) []string {
 	var lines []string

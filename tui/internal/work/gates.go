@@ -14,7 +14,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/words"
 )
 
-// Approve shows a gate's evidence and asks. shown needs only its ID, Digest, Name and Step.
+// Approve shows a gate's evidence and asks. shown needs only its ID, Digest, Kind, Name and Step.
 func (w *Work) Approve(shown seat.Gate) ui.Dialog {
 	return w.ask(true, shown, func(evidence seat.Evidence, err error) []dialog.Choice {
 		startOver := w.answer("S", "start over", evidence.Gate, seat.Reply{Rerun: true})
@@ -40,7 +40,7 @@ func (w *Work) Reject(shown seat.Gate) ui.Dialog {
 // evidence is a gate's, with what this answer leads to as what runs next.
 func (w *Work) evidence(gate seat.Gate, approving bool) (seat.Evidence, error) {
 	evidence, err := w.seat.Gates.Evidence(w.ctx, gate)
-	if err != nil || approving {
+	if err != nil || approving || gate.RunDir == "" {
 		return evidence, err
 	}
 	run, err := kernel.Open(gate.RunDir)
@@ -56,7 +56,7 @@ func (w *Work) ask(approving bool, shown seat.Gate, choices func(seat.Evidence, 
 		verb, answering = "Approve", "Approving"
 	}
 	return &dialog.Dialog{
-		Look: look, Title: verb + " " + words.Gate(look, shown.Name, shown.Step) + "?",
+		Look: look, Title: verb + " " + words.Asked(look, shown) + "?",
 		Load: func() dialog.Content {
 			// A run can be on screen before its gate is in the queue; finding it puts it there.
 			gate, err := w.seat.Gates.Find(w.ctx, shown.ID)
@@ -89,7 +89,7 @@ func overtaken(look ui.Look, shown, now seat.Gate) []string {
 	case now.By != "":
 		why = "This gate was " + now.Status + " by " + now.By + " meanwhile."
 	case !now.Waiting():
-		why = "This gate is " + now.Status + ": its run no longer waits here."
+		why = "This gate is " + now.Status + ": nothing waits here any more."
 	case now.Digest != shown.Digest:
 		why = "This gate is no longer what was shown."
 	default:
@@ -100,14 +100,14 @@ func overtaken(look ui.Look, shown, now seat.Gate) []string {
 
 func (w *Work) answer(key, label string, gate seat.Gate, reply seat.Reply) dialog.Choice {
 	starts := startsRun
-	if run, _ := kernel.Peek(gate.RunDir); run.Alive && !reply.Rerun {
+	if run, _ := kernel.Peek(gate.RunDir); gate.RunDir == "" || run.Alive && !reply.Rerun {
 		starts = startsNoRun // a live run goes on by itself
 	}
 	return w.choice(key, label, starts, func(reason string) []tea.Msg {
 		reply.Reason, reply.Wait = reason, true
 		held, err := w.seat.Gates.Answer(w.ctx, gate, reply)
 		w.hold(held)
-		name := words.Gate(w.look, gate.Name, gate.Step)
+		name := words.Asked(w.look, gate)
 		switch {
 		case errors.Is(err, seat.ErrDrift):
 			return failure(kernel.Errorf(kernel.CodeNotDone, "things changed while you were reading, so %s still waits", name).Try("answer it again to see what changed"))

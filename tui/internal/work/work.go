@@ -19,13 +19,17 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/ui"
 )
 
+// grace is how long leaving waits for a change that is on its way to the store.
+const grace = 3 * time.Second
+
 // Work does things in the background, and sends what came of them. Only Leave waits.
 type Work struct {
-	seat *seat.Seat
-	look ui.Look
-	send func(tea.Msg)
-	ctx  context.Context
-	stop context.CancelFunc
+	seat    *seat.Seat
+	tickets *seat.Tickets
+	look    ui.Look
+	send    func(tea.Msg)
+	ctx     context.Context
+	stop    context.CancelFunc
 
 	// Leave parks the held runs that wait at a gate, cancels the others, and
 	// returns when all are done. The error names those that were cancelled.
@@ -33,8 +37,10 @@ type Work struct {
 
 	editors  atomic.Int32
 	underWay sync.WaitGroup
-	mutex    sync.Mutex
-	leaving  bool
+	// finishing counts the tickets whose check has yet to be recorded.
+	finishing sync.WaitGroup
+	mutex     sync.Mutex
+	leaving   bool
 	// starting counts the tasks under way that may yet hold a run.
 	starting int
 	held     map[string]*seat.Held
@@ -45,7 +51,7 @@ type Touched string
 
 // New makes a Work that sends its results to the screen.
 func New(s *seat.Seat, look ui.Look, send func(tea.Msg)) *Work {
-	w := &Work{seat: s, look: look, send: send, held: map[string]*seat.Held{}}
+	w := &Work{seat: s, tickets: s.Tickets.At(look.Root), look: look, send: send, held: map[string]*seat.Held{}}
 	w.ctx, w.stop = context.WithCancel(context.Background())
 	w.Leave = sync.OnceValues(w.leave)
 	return w
@@ -114,7 +120,6 @@ func (w *Work) leave() (parked []kernel.Summary, err error) {
 	w.mutex.Lock()
 	w.leaving = true
 	w.mutex.Unlock()
-	const grace = 3 * time.Second // for an answer that is on its way to the store
 	defer time.AfterFunc(grace, w.stop).Stop()
 	w.underWay.Wait()
 	w.stop()
@@ -135,6 +140,7 @@ func (w *Work) leave() (parked []kernel.Summary, err error) {
 			parked = append(parked, summary)
 		}
 	}
+	w.finishing.Wait()
 	if len(cancelled) > 0 {
 		err = errors.Join(kernel.Errorf(kernel.CodeCancelled, "quitting cancelled %s", strings.Join(cancelled, ", ")).Try("`jos resume RUN` goes on from there"), err)
 	}

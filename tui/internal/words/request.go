@@ -1,0 +1,34 @@
+package words
+
+import (
+	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
+	"github.com/jos-workstation/jos/themes/termtext"
+	"github.com/jos-workstation/jos/tui/internal/ui"
+)
+
+// Asked names a gate of any kind.
+func Asked(look ui.Look, gate seat.Gate) string {
+	if gate.Kind == seat.FlowGate {
+		return Gate(look, gate.Name, gate.Step)
+	}
+	return termtext.Plain(gate.Name) + ": " + termtext.Plain(gate.Step)
+}
+
+// TimeLeft is how long a gate can still be answered, or "" if there is no limit.
+func TimeLeft(look ui.Look, gate seat.Gate) string {
+	if gate.Deadline.IsZero() || !gate.Waiting() {
+		return ""
+	}
+	return themes.Age(gate.Deadline.Sub(look.Now())) + " left"
+}
+
+// Request is all that a gate with no run is about, with nothing hidden.
+func Request(look ui.Look, evidence seat.Evidence) []string {
+	heading := look.Title.Render(termtext.Visible(evidence.Name) + " asks: " + termtext.Visible(evidence.Step))
+	var facts []string
+	for _, fact := range evidence.Facts {
+		facts = append(facts, Field(look, termtext.Visible(fact.Name), termtext.Visible(fact.Value))...)
+	}
+	return Sections([]string{heading}, Command(look, evidence.Command), facts)
+}
