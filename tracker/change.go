@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -97,8 +98,17 @@ func peek[T any](ctx context.Context, s store.Store, key string) (*T, error) {
 	return decode[T](item)
 }
 
-// get reads a record, which the commit then depends on. An absent one is nil.
+// get reads a record, which the commit then depends on, or which it writes. An absent one is nil.
 func get[T any](ctx context.Context, tx *transaction, key string) (*T, error) {
+	for _, write := range slices.Backward(tx.writes) {
+		switch {
+		case write.Key != key:
+		case write.Delete:
+			return nil, nil
+		default:
+			return decode[T](store.Item{Key: key, Value: write.Value, Version: 1})
+		}
+	}
 	item, err := tx.store.Get(ctx, key)
 	if err != nil {
 		return nil, err
@@ -143,6 +153,18 @@ func (tx *transaction) delete(key string) {
 	tx.writes = append(tx.writes, store.Write{Key: key, Delete: true})
 }
 
+// halfFull tells a change that can stop anywhere to do so.
+func (tx *transaction) halfFull() bool {
+	size := 0
+	for _, read := range tx.reads {
+		size += len(read.Key)
+	}
+	for _, write := range tx.writes {
+		size += len(write.Key) + len(write.Value)
+	}
+	return size > store.MaxCommitBytes/2 || max(len(tx.reads), len(tx.writes)) > store.MaxCommitKeys/2
+}
+
 // scan reads up to limit records under a prefix, or all if limit is 0.
 func scan[T any](ctx context.Context, s store.Store, prefix string, limit int) ([]T, error) {
 	var records []T
@@ -163,7 +185,7 @@ func walk[T any](ctx context.Context, s store.Store, prefix string, expected int
 }
 
 func walkKeys[T any](ctx context.Context, s store.Store, prefix string, expected int, visit func(key string, record T) (enough bool, err error)) error {
-	for after, size := "", cmp.Or(expected, 64); ; size = min(size*4, 4096) {
+	for after, size := "", min(cmp.Or(expected, 64), 4096); ; size = min(size*4, 4096) {
 		page, err := s.Scan(ctx, prefix, after, size)
 		if err != nil {
 			return err

@@ -56,23 +56,6 @@ func (v view) holds(ctx context.Context, claim *Claim) (bool, error) {
 	return claim.Person || v.now.Before(lapses), err
 }
 
-// blocker is the first ticket that t needs and that is not closed, or "".
-func (v view) blocker(ctx context.Context, t Ticket) (string, error) {
-	for _, id := range t.Needs {
-		if _, known := v.closed[id]; !known {
-			need, err := peekTicket(ctx, v.db.store, id)
-			if err != nil {
-				return "", err
-			}
-			v.closed[id] = need.Status == StatusClosed
-		}
-		if !v.closed[id] {
-			return id, nil
-		}
-	}
-	return "", nil
-}
-
 // take claims the ticket, if it is ready.
 func (e *edition) take(ctx context.Context) error {
 	if e.Status != StatusOpen {
@@ -90,13 +73,8 @@ func (e *edition) take(ctx context.Context) error {
 		}
 		remark = "took over from " + e.Claim.Seat + ", whose lease had lapsed"
 	}
-	for _, id := range e.Needs {
-		switch need, err := get[Ticket](ctx, e.tx, ticketKey+id); {
-		case need == nil:
-			return cmp.Or(err, noTicket(id))
-		case need.Status != StatusClosed:
-			return refused("%s needs %s, which is not closed", e.ID, id).try("`jos ready` lists what can be started")
-		}
+	if blocker, err := e.blocker(ctx); blocker != "" {
+		return cmp.Or[error](err, refused("%s needs %s, which is not closed", e.ID, blocker).try("`jos ready` lists what can be started"))
 	}
 	e.Claim = &Claim{e.who, e.tx.now}
 	return e.record("claimed", text{Short: remark})
@@ -133,18 +111,19 @@ func (ts Tickets) ClaimNext(ctx context.Context, who Actor, project string, filt
 	// The list outlives an attempt: a claimant that loses a race tries the next
 	// on it, where reading it anew would have every loser scan the queue again.
 	var ready []Ticket
+	atOnce := 1
 	pick := func(tx *transaction) (e *edition, err error) {
-		const atOnce = 32
 		for reads := len(tx.reads); ; tx.reads, ready = tx.reads[:reads], ready[1:] {
 			if len(ready) == 0 {
 				if ready, err = ts.Ready(ctx, project, filter, atOnce); len(ready) == 0 {
 					return nil, cmp.Or[error](err, refused("nothing is ready").try("`jos tickets` shows what is held or blocked"))
 				}
+				atOnce = min(4*atOnce, 64)
 			}
 			if e, err = ts.load(ctx, tx, who, ready[0].ID); err != nil {
 				return nil, err
 			}
-			if tx.now = ts.db.clock(); !filter.matches(*e.Ticket) {
+			if tx.now = ts.db.clock(); !filter.matches(*e.Ticket) || !e.wanted() {
 				continue
 			}
 			if err := e.take(ctx); !isRefusal(err) {
@@ -173,7 +152,7 @@ func (ts Tickets) Release(ctx context.Context, who Actor, id string, force bool)
 	})
 }
 
-// Claims lists up to limit claimed tickets of a project, lapsed claims too.
+// Claims lists up to limit claimed tickets of a project, lapsed claims too: agents' first, oldest first.
 func (ts Tickets) Claims(ctx context.Context, project string, limit int) ([]Holding, error) {
 	held, err := scan[Ticket](ctx, ts.db.store, heldTickets+project+"/", limit)
 	holdings, view := make([]Holding, len(held)), ts.view()

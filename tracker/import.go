@@ -145,12 +145,12 @@ func (d *dossier) merge(ctx context.Context, db database, tx *transaction) error
 		return err
 	}
 	unknown, err := d.unknownEvents(ctx, db, stored)
-	e := &edition{Ticket: new(d.Ticket), tx: tx}
+	e := &edition{Ticket: new(d.Ticket), before: stored, tx: tx}
 	if e.Events = 0; stored != nil {
-		e.stored, e.Events = stored.keys(), stored.Events
+		e.Events = stored.Events
 	}
 	if !d.supersedes(stored) {
-		e.Ticket = stored
+		e.Ticket = new(*stored)
 	} else if d.body != "" {
 		err = cmp.Or(err, put(tx, bodyKey+d.ID, textOf(d.body)))
 	} else if stored != nil {
@@ -159,7 +159,7 @@ func (d *dossier) merge(ctx context.Context, db database, tx *transaction) error
 	for _, event := range unknown {
 		err = cmp.Or(err, e.append(event))
 	}
-	return cmp.Or(err, e.write())
+	return cmp.Or(err, e.write(ctx))
 }
 
 // importBatch gathers records until they fill a commit.
@@ -180,7 +180,7 @@ func (b *importBatch) addTicket(ctx context.Context, d *dossier) error {
 	}
 	stored := func(content string) int { return recordBytes + mostEscaped*min(len(content), longestShort) }
 	for told := 0; ; {
-		size := 3*stored(d.Title) + stored(d.body) + longestID*(len(d.Needs)+len(d.Labels)+len(d.Options)+len(d.Votes))
+		size := 4*stored(d.Title) + stored(d.body) + longestID*(len(d.Needs)+len(d.Labels)+len(d.Options)+len(d.Votes))
 		for events := 0; told < len(d.timeline) && events < batchBytes/8; told++ {
 			if _, err := b.db.stage(ctx, "note", d.timeline[told].Text); err != nil {
 				return err
@@ -216,7 +216,7 @@ func (b *importBatch) add(ctx context.Context, next arrival) error {
 func (b *importBatch) commit(ctx context.Context) error {
 	arrivals := b.arrivals
 	b.arrivals, b.size = nil, 0
-	return b.db.change(ctx, event{Seat: b.who.Seat, What: "imported"}, func(tx *transaction) error {
+	err := b.db.change(ctx, event{Seat: b.who.Seat, What: "imported"}, func(tx *transaction) error {
 		for _, each := range arrivals {
 			if err := each.store(ctx, tx); err != nil {
 				return err
@@ -224,4 +224,8 @@ func (b *importBatch) commit(ctx context.Context) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return b.db.settle(ctx)
 }

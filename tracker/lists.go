@@ -81,35 +81,18 @@ func (ts Tickets) List(ctx context.Context, project string, filter Filter, limit
 	if slices.Contains(filter.Statuses, StatusClosed) {
 		lists = append(lists, closedTickets+project+"/")
 	}
-	return ts.collect(ctx, lists, limit, func(t Ticket) (bool, error) { return filter.matches(t), nil })
+	return ts.collect(ctx, lists, filter, limit)
 }
 
-// Ready lists the open tickets that need nothing unclosed and that nobody
-// holds, most urgent first. A lapsed claim holds nothing.
-func (ts Tickets) Ready(ctx context.Context, project string, filter Filter, limit int) ([]Ticket, error) {
-	view := ts.view()
-	return ts.collect(ctx, []string{openTickets + project + "/"}, limit, func(t Ticket) (bool, error) {
-		if t.Status != StatusOpen || slices.Contains(t.Labels, onHold) || !filter.matches(t) {
-			return false, nil
-		}
-		if held, err := view.holds(ctx, t.Claim); held || err != nil {
-			return false, err
-		}
-		blocker, err := view.blocker(ctx, t)
-		return blocker == "", err
-	})
-}
-
-func (ts Tickets) collect(ctx context.Context, lists []string, limit int, wanted func(Ticket) (bool, error)) ([]Ticket, error) {
+func (ts Tickets) collect(ctx context.Context, lists []string, filter Filter, limit int) ([]Ticket, error) {
 	var tickets []Ticket
 	enough := func() bool { return limit > 0 && len(tickets) >= limit }
 	for ; len(lists) > 0 && !enough(); lists = lists[1:] {
-		err := walk(ctx, ts.db.store, lists[0], 0, func(t Ticket) (bool, error) {
-			keep, err := wanted(t)
-			if keep {
+		err := walk(ctx, ts.db.store, lists[0], limit, func(t Ticket) (bool, error) {
+			if filter.matches(t) {
 				tickets = append(tickets, t)
 			}
-			return enough(), err
+			return enough(), nil
 		})
 		if err != nil {
 			return nil, err

@@ -17,6 +17,8 @@ const (
 	openTickets   = "tickets/open/"
 	closedTickets = "tickets/closed/"
 	heldTickets   = "tickets/held/"
+	// leased begins the part of a held list that can lapse.
+	leased = "agent/"
 )
 
 // Priorities run from the most urgent, 0, to the least.
@@ -81,13 +83,21 @@ func (t Ticket) listKey() string {
 	if t.Status == StatusClosed {
 		return closedTickets + t.Project + "/" + newestFirst(t.Closed) + "/" + t.ID
 	}
-	return fmt.Sprintf("%s%s/%d/%016x/%s", openTickets, t.Project, t.Priority, t.Filed.UnixNano(), t.ID)
+	return openTickets + t.Project + "/" + t.urgency()
+}
+
+func (t Ticket) urgency() string {
+	return fmt.Sprintf("%d/%016x/%s", t.Priority, t.Filed.UnixNano(), t.ID)
 }
 
 func (t Ticket) keys() []string {
 	keys := []string{ticketKey + t.ID, t.listKey()}
-	if t.Claim != nil {
-		keys = append(keys, heldTickets+t.Project+"/"+t.ID)
+	if claim := t.Claim; claim != nil {
+		kind := leased
+		if claim.Person {
+			kind = "person/"
+		}
+		keys = append(keys, fmt.Sprintf("%s%s/%s%016x/%s", heldTickets, t.Project, kind, claim.Since.UnixNano(), t.ID))
 	}
 	return keys
 }

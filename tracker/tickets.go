@@ -21,9 +21,10 @@ func randomSuffix(length int) string { return strings.ToLower(rand.Text()[:lengt
 // edition is one ticket being changed by one seat.
 type edition struct {
 	*Ticket
-	tx     *transaction
-	who    Actor
-	stored []string
+	tx  *transaction
+	who Actor
+	// before is the ticket as it is stored, or nil for a new one.
+	before *Ticket
 	noted  bool
 }
 
@@ -33,7 +34,7 @@ func (ts Tickets) load(ctx context.Context, tx *transaction, who Actor, id strin
 		return nil, cmp.Or(err, noTicket(id))
 	}
 	tx.subject = id
-	return &edition{Ticket: ticket, tx: tx, who: who, stored: ticket.keys()}, nil
+	return &edition{Ticket: ticket, tx: tx, who: who, before: new(*ticket)}, nil
 }
 
 func noTicket(ref string) error {
@@ -41,26 +42,28 @@ func noTicket(ref string) error {
 }
 
 // save writes the ticket if anything was put in its timeline.
-func (e *edition) save() error {
+func (e *edition) save(ctx context.Context) error {
 	if !e.noted {
 		return nil
 	}
 	e.Updated = e.tx.now
-	return errors.Join(e.who.attend(e.tx, e.Project), e.write())
+	return errors.Join(e.who.attend(e.tx, e.Project), e.write(ctx))
 }
 
 // write puts the ticket under each of its keys, and takes it from under those that it has left.
-func (e *edition) write() (err error) {
+func (e *edition) write(ctx context.Context) (err error) {
 	keys := e.keys()
-	for _, key := range e.stored {
-		if !slices.Contains(keys, key) {
-			e.tx.delete(key)
+	if e.before != nil {
+		for _, key := range e.before.keys() {
+			if !slices.Contains(keys, key) {
+				e.tx.delete(key)
+			}
 		}
 	}
 	for _, key := range keys {
 		err = errors.Join(err, put(e.tx, key, e.Ticket))
 	}
-	return err
+	return cmp.Or(err, e.index(ctx))
 }
 
 // update applies a change to the ticket that open gives, and returns the ticket as it then stands.
@@ -68,6 +71,7 @@ func (ts Tickets) update(ctx context.Context, who Actor, what string, open func(
 	if err := checkWords("seat", who.Seat); err != nil {
 		return Ticket{}, err
 	}
+	turned := false
 	id, err := ts.db.changeSubject(ctx, event{Seat: who.Seat, What: what}, func(tx *transaction) error {
 		e, err := open(tx)
 		if err != nil {
@@ -76,10 +80,14 @@ func (ts Tickets) update(ctx context.Context, who Actor, what string, open func(
 		if err := change(e); err != nil {
 			return err
 		}
-		return e.save()
+		turned = e.turned()
+		return e.save(ctx)
 	})
 	if err != nil {
 		return Ticket{}, err
+	}
+	if turned {
+		_ = ts.db.settle(ctx) // the change is saved, and the next reader does what this could not
 	}
 	return ts.Get(ctx, id)
 }
