@@ -37,6 +37,8 @@ type dossier struct {
 	body     string
 	timeline []Event
 	deeds    []Deed
+	// absent says that the store had no such ticket when the import began.
+	absent bool
 }
 
 // ReadArchive reads an export of jos or of beads. An error names the first bad line.

@@ -41,9 +41,13 @@ func (t *Tracker) Import(ctx context.Context, who Actor, a *Archive) (Imported, 
 	result, projects := Imported{Skipped: a.skipped}, map[string]bool{}
 	graph := &linkGraph{store: t.db.store, tickets: map[string]*Ticket{}, arriving: map[string]*dossier{}}
 	var changed []*dossier
-	for _, d := range a.dossiers() {
-		stored, err := graph.ticket(ctx, d.ID)
-		if err = cmp.Or(err, d.meet(stored, a.handedOver, t.db.clock())); err != nil {
+	dossiers := a.dossiers()
+	if err := graph.preload(ctx, dossiers); err != nil {
+		return result, err
+	}
+	for _, d := range dossiers {
+		stored := graph.tickets[d.ID]
+		if err := d.meet(stored, a.handedOver, t.db.clock()); err != nil {
 			return result, err
 		}
 		unknown, err := d.unknownEvents(ctx, t.db, stored)
@@ -52,7 +56,7 @@ func (t *Tracker) Import(ctx context.Context, who Actor, a *Archive) (Imported, 
 		}
 		switch projects[d.Project] = true; {
 		case stored == nil:
-			result.Added++
+			result.Added, d.absent = result.Added+1, true
 		case d.supersedes(stored) || len(unknown) > 0:
 			result.Updated++
 		default:
@@ -140,8 +144,11 @@ func (d *dossier) unknownEvents(ctx context.Context, db database, stored *Ticket
 
 // merge stores the dossier, as far as it is news.
 func (d *dossier) merge(ctx context.Context, db database, tx *transaction) error {
-	stored, err := get[Ticket](ctx, tx, ticketKey+d.ID)
-	if err != nil {
+	var stored *Ticket
+	var err error
+	if d.absent { // which the commit checks; should it fail, the next attempt reads
+		d.absent, tx.reads = false, append(tx.reads, store.Read{Key: ticketKey + d.ID})
+	} else if stored, err = get[Ticket](ctx, tx, ticketKey+d.ID); err != nil {
 		return err
 	}
 	unknown, err := d.unknownEvents(ctx, db, stored)
@@ -189,7 +196,7 @@ func (b *importBatch) addTicket(ctx context.Context, d *dossier) error {
 			size += 2 * stored(d.timeline[told].Text)
 		}
 		part := *d
-		part.timeline = d.timeline[:told]
+		part.timeline, d.absent = d.timeline[:told], false
 		err := b.add(ctx, arrival{size: size, text: d.body, store: func(ctx context.Context, tx *transaction) error { return part.merge(ctx, b.db, tx) }})
 		if err != nil || told == len(d.timeline) {
 			return err

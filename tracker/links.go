@@ -77,6 +77,28 @@ func (g *linkGraph) ticket(ctx context.Context, id string) (ticket *Ticket, err 
 	return g.tickets[id], err
 }
 
+// preload is ticket for many dossiers in the order of their ids, in far fewer calls of the store.
+func (g *linkGraph) preload(ctx context.Context, dossiers []*dossier) error {
+	for after := ""; len(dossiers) > 0; {
+		next := ticketKey + dossiers[0].ID
+		page, err := g.store.Scan(ctx, ticketKey, max(after, next[:len(next)-1]), min(len(dossiers), 512))
+		if err != nil {
+			return err
+		}
+		found := map[string]store.Item{}
+		for _, item := range page.Items {
+			found[item.Key], after = item, item.Key
+		}
+		for ; len(dossiers) > 0 && (!page.More || ticketKey+dossiers[0].ID <= after); dossiers = dossiers[1:] {
+			id := dossiers[0].ID
+			if g.tickets[id], err = decode[Ticket](found[ticketKey+id]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // order drops the links that lead nowhere or close a ring, and puts each dossier after those that it needs.
 func (g *linkGraph) order(ctx context.Context, dossiers []*dossier) ([]*dossier, error) {
 	var rank map[string]int

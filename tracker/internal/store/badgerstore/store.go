@@ -81,7 +81,9 @@ func smallOptions(dir string) badger.Options {
 		WithValueThreshold(256 << 10).
 		WithNumMemtables(1).
 		WithBlockCacheSize(8 << 20).
-		WithBaseTableSize(1 << 20). // a compaction builds many tables at once, in memory
+		// A compaction builds many tables at once, each in memory before it is
+		// compressed, and tickets take ten times as much that way.
+		WithBaseTableSize(256 << 10).
 		WithValueLogFileSize(8 << 20).
 		WithNumCompactors(2).
 		WithNumLevelZeroTables(2).
