@@ -58,3 +58,41 @@ func TestAFrozenKeeperFailsCommandsAndRunsStillPark(t *testing.T) {
 	d.jos(0, "approve", "last")
 	d.wantRan("plan plan publish")
 }
+
+func TestTicketsOutlastKeepersAndCheckouts(t *testing.T) {
+	d := newDesk(t)
+	git := func(args ...string) {
+		d.command("git", append([]string{"-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...).start().exits(0)
+	}
+	git("init", "-q", "-b", "main")
+	git("commit", "-qm", "first", "--allow-empty")
+	id, lock := d.ask("/id", "file", "first"), filepath.Join(d.home, "store", "keeper.lock")
+	for name, upset := range map[string]func(){
+		"a kill": func() { d.check(killKeepers(d.dir)) },
+		"an orderly exit": func() {
+			d.check(syscall.Kill(keeperOf(lock), syscall.SIGTERM))
+			d.await("the keeper has left", func() bool { return keeperOf(lock) == 0 })
+		},
+		"a checkout": func() {
+			git("checkout", "-qb", "other")
+			d.write("jos.toml", `project = "another"`)
+			git("add", "jos.toml")
+			git("commit", "-qm", "rename")
+		},
+	} {
+		d.jos(0, "edit", id, "--title", name)
+		upset()
+		d.wantAnswer(name, "/0/title", "tickets")
+	}
+}
+
+func TestAFrozenKeeperFailsTicketVerbsSayingWhy(t *testing.T) {
+	d := newDesk(t)
+	d.jos(0, "file", "first")
+	d.check(syscall.Kill(keeperOf(filepath.Join(d.home, "store", "keeper.lock")), syscall.SIGSTOP))
+	for _, verb := range []*process{d.start("file", "second"), d.start("claim", "--next"), d.start("ready")} {
+		d.wantMatch(verb.exits(5), "does not answer")
+	}
+	d.check(killKeepers(d.dir))
+	d.wantAnswer("first", "/title", "claim", "--next")
+}
