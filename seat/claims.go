@@ -64,14 +64,15 @@ func (t *Tickets) Sit(ctx context.Context, ref string) (Recollection, error) {
 }
 
 // Release gives this seat's claim up. With force, which is for persons, it ends anyone's.
-func (t *Tickets) Release(ctx context.Context, ref string, force bool) (Ticket, error) {
+// shown is as in [Tickets.Close].
+func (t *Tickets) Release(ctx context.Context, ref string, force bool, shown *Ticket) (Ticket, error) {
 	if force {
 		if err := t.seat.onlyPersons("taking a claim away"); err != nil {
 			return Ticket{}, err
 		}
 	}
 	return act(ctx, t, ref, func(who tracker.Actor, id string) (Ticket, error) {
-		return t.seat.tracker.Tickets.Release(ctx, who, id, force)
+		return t.seat.tracker.Tickets.AsShown(shown).Release(ctx, who, id, force)
 	})
 }
 

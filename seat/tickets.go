@@ -218,9 +218,10 @@ func (t *Tickets) Digest(ctx context.Context, project string, since time.Time) (
 }
 
 // Close ends a ticket. It is for persons, and for an agent with a grant.
-func (t *Tickets) Close(ctx context.Context, ref, reason string) (Ticket, error) {
+// Given the ticket as it was shown, it refuses one that has moved on since.
+func (t *Tickets) Close(ctx context.Context, ref, reason string, shown *Ticket) (Ticket, error) {
 	return act(ctx, t, ref, func(who tracker.Actor, id string) (Ticket, error) {
-		return t.seat.tracker.Tickets.Close(ctx, who, id, reason)
+		return t.seat.tracker.Tickets.AsShown(shown).Close(ctx, who, id, reason)
 	})
 }
 

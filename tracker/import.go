@@ -156,11 +156,12 @@ func (d *dossier) merge(ctx context.Context, db database, tx *transaction) error
 	if e.Events = 0; stored != nil {
 		e.Events = stored.Events
 	}
-	if !d.supersedes(stored) {
+	switch {
+	case !d.supersedes(stored):
 		e.Ticket = new(*stored)
-	} else if d.body != "" {
+	case d.body != "":
 		err = cmp.Or(err, put(tx, bodyKey+d.ID, textOf(d.body)))
-	} else if stored != nil {
+	case stored != nil:
 		tx.delete(bodyKey + d.ID)
 	}
 	for _, event := range unknown {

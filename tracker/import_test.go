@@ -28,7 +28,7 @@ func (o *office) importing(source string) error {
 	if archive.Foreign {
 		archive.MoveTo("p")
 	}
-	_, err = o.Import(o.Context(), person("ann"), archive)
+	_, err = o.Import(o.Context(), ann(), archive)
 	return err
 }
 

@@ -41,20 +41,20 @@ func TestTheReadyListFollowsRandomChanges(t *testing.T) {
 		all = append(all, o.file("t"))
 	}
 	for range 500 {
-		id, other, ts, ann := all[random.IntN(len(all))], []string{all[random.IntN(len(all))]}, o.Tickets, person("ann")
+		id, other, ts, who := all[random.IntN(len(all))], []string{all[random.IntN(len(all))]}, o.Tickets, ann()
 		edit := func(c Changes) func() (Ticket, error) {
-			return func() (Ticket, error) { return ts.Edit(ctx, ann, id, c) }
+			return func() (Ticket, error) { return ts.Edit(ctx, who, id, c) }
 		}
 		changes := []func() (Ticket, error){
 			edit(Changes{AddNeeds: other}), edit(Changes{DropNeeds: other}), edit(Changes{DropNeeds: all}), edit(Changes{Priority: new(random.IntN(5))}),
 			edit(Changes{AddLabels: []string{onHold}}), edit(Changes{DropLabels: []string{onHold}}), edit(Changes{DropLabels: []string{onHold}}),
 			func() (Ticket, error) { return ts.Claim(ctx, agent(other[0]), id) },
-			func() (Ticket, error) { return ts.ClaimNext(ctx, ann, "p", Filter{}) },
-			func() (Ticket, error) { return ts.Release(ctx, ann, id, true) },
-			func() (Ticket, error) { return ts.Finish(ctx, ann, id, "", nil) },
-			func() (Ticket, error) { return ts.Close(ctx, ann, id, "") },
-			func() (Ticket, error) { return ts.Reopen(ctx, ann, id, "") },
-			func() (Ticket, error) { return ts.Reopen(ctx, ann, other[0], "") },
+			func() (Ticket, error) { return ts.ClaimNext(ctx, who, "p", Filter{}) },
+			func() (Ticket, error) { return ts.Release(ctx, who, id, true) },
+			func() (Ticket, error) { return ts.Finish(ctx, who, id, "", nil) },
+			func() (Ticket, error) { return ts.Close(ctx, who, id, "") },
+			func() (Ticket, error) { return ts.Reopen(ctx, who, id, "") },
+			func() (Ticket, error) { return ts.Reopen(ctx, who, other[0], "") },
 			func() (Ticket, error) { o.skipped.Add(int64(Lease * 2 / 3)); return Ticket{}, nil },
 		}
 		if _, err := changes[random.IntN(len(changes))](); err != nil && !isRefusal(err) {
@@ -74,14 +74,14 @@ func TestAReaderFreesWhatACrashedCloserLeftBlocked(t *testing.T) {
 	}
 	o.must(Ticket{}, o.importing(lines.String()+`{"id":"base","title":"t"}`))
 	failing.left = 2
-	o.must(o.Tickets.Close(t.Context(), person("ann"), "base", ""))
+	o.must(o.Tickets.Close(t.Context(), ann(), "base", ""))
 	if failing.left >= 0 {
 		t.Fatal("the closer was not cut off")
 	}
 	if failing.left = dependants; len(o.wantReadyAsJudged()) != dependants {
 		t.Error("not all are ready")
 	}
-	if o.must(o.Tickets.Reopen(t.Context(), person("ann"), "base", "")); len(o.wantReadyAsJudged()) != 1 {
+	if o.must(o.Tickets.Reopen(t.Context(), ann(), "base", "")); len(o.wantReadyAsJudged()) != 1 {
 		t.Error("reopening did not block them again")
 	}
 }

@@ -14,6 +14,22 @@ import (
 type Tickets struct {
 	db     database
 	suffix func(length int) string
+	shown  *Ticket
+}
+
+// AsShown changes a ticket only if it has not moved on from what a person saw. nil sets no such condition.
+func (ts Tickets) AsShown(shown *Ticket) Tickets {
+	ts.shown = shown
+	return ts
+}
+
+// MovedOn refuses a ticket whose status, holder or deed is not as it was shown.
+func (t Ticket) MovedOn(shown Ticket) error {
+	sameHolder := shown.Claim == t.Claim || shown.Claim != nil && t.Claim != nil && shown.Claim.Is(t.Claim.Actor)
+	if sameHolder && shown.Status == t.Status && shown.Deed == t.Deed {
+		return nil
+	}
+	return refused("%s changed meanwhile, so nothing was done from here", t.ID).try("look at it again")
 }
 
 func randomSuffix(length int) string { return strings.ToLower(rand.Text()[:length]) }
@@ -33,8 +49,10 @@ func (ts Tickets) load(ctx context.Context, tx *transaction, who Actor, id strin
 	if ticket == nil {
 		return nil, cmp.Or(err, noTicket(id))
 	}
-	tx.subject = id
-	return &edition{Ticket: ticket, tx: tx, who: who, before: new(*ticket)}, nil
+	if tx.subject = id; ts.shown != nil {
+		err = ticket.MovedOn(*ts.shown)
+	}
+	return &edition{Ticket: ticket, tx: tx, who: who, before: new(*ticket)}, err
 }
 
 func noTicket(ref string) error {

@@ -25,8 +25,8 @@ func newOffice(t *testing.T, s store.Store) *office {
 	return o
 }
 
-func agent(name string) Actor  { return Actor{Seat: name, Tree: "/" + name} }
-func person(name string) Actor { return Actor{Seat: name, Tree: "/" + name, Person: true} }
+func agent(name string) Actor { return Actor{Seat: name, Tree: "/" + name} }
+func ann() Actor              { return Actor{Seat: "ann", Tree: "/ann", Person: true} }
 
 func (o *office) must(ticket Ticket, err error) Ticket {
 	o.Helper()
@@ -47,7 +47,7 @@ func (o *office) refuses(words string) func(Ticket, error) {
 
 func (o *office) file(title string, options ...string) string {
 	o.Helper()
-	return o.must(o.Tickets.File(o.Context(), person("ann"), "p", Changes{Title: &title, Options: options})).ID
+	return o.must(o.Tickets.File(o.Context(), ann(), "p", Changes{Title: &title, Options: options})).ID
 }
 
 func TestARepeatedIDLeavesTheOldTicket(t *testing.T) {
@@ -84,7 +84,7 @@ func TestTwoSeatsCannotCloseARingTogether(t *testing.T) {
 func TestOnlyAnIdleAgentsClaimLapses(t *testing.T) {
 	o, ctx := newOffice(t, openStore(t)), t.Context()
 	kept, leased := o.file("kept"), o.file("leased")
-	o.must(o.Tickets.Claim(ctx, person("ann"), kept))
+	o.must(o.Tickets.Claim(ctx, ann(), kept))
 	o.must(o.Tickets.Claim(ctx, agent("bot"), leased))
 	for _, act := range []func() error{
 		func() error { _, err := o.Tickets.Note(ctx, agent("bot"), kept, "elsewhere"); return err },
@@ -175,7 +175,7 @@ func TestConsensusAgainstCasesSolvedOnPaper(t *testing.T) {
 				o.must(o.Tickets.Vote(t.Context(), agent(string(rune('a'+i))), id, map[rune]string{'k': "keep", 'd': "drop"}[vote], nil))
 			}
 			for _, r := range c.rows {
-				o.must(Ticket{}, o.Seats.Trust(t.Context(), person("ann"), "p", r.truster, r.trusted, r.weight, ""))
+				o.must(Ticket{}, o.Seats.Trust(t.Context(), ann(), "p", r.truster, r.trusted, r.weight, ""))
 			}
 			got, err := o.Tickets.Consensus(t.Context(), id, c.s)
 			if err != nil || math.Abs(got.Shares["keep"]-c.keep) > 1e-8 || got.Winner+got.Reason != c.result || got.Settled != (got.Winner != "") {
@@ -193,4 +193,14 @@ func TestIdleSeatsLeaveTheQuorum(t *testing.T) {
 	if got, err := o.Tickets.Consensus(t.Context(), id, 0.5); err != nil || !got.Settled || got.Quorum != 1 {
 		t.Errorf("%+v, %v", got, err)
 	}
+}
+
+func TestATicketThatMovedOnIsNotClosedAsShown(t *testing.T) {
+	o, ctx := newOffice(t, openStore(t)), t.Context()
+	id := o.file("t")
+	shown := o.must(o.Tickets.Note(ctx, agent("bot"), id, "a note moves nothing"))
+	o.must(o.Tickets.Claim(ctx, agent("bot"), id))
+	o.refuses("changed meanwhile")(o.Tickets.AsShown(&shown).Close(ctx, ann(), id, ""))
+	o.must(o.Tickets.Release(ctx, agent("bot"), id, false))
+	o.must(o.Tickets.AsShown(&shown).Close(ctx, ann(), id, ""))
 }

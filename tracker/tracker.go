@@ -29,7 +29,7 @@ func Open(dir string, command []string, clock func() time.Time) *Tracker {
 
 func on(s store.Store, clock func() time.Time) *Tracker {
 	db := database{s, clock}
-	return &Tracker{Gates: Gates{db}, Projects: Projects{db}, Tickets: Tickets{db, randomSuffix}, Seats: Seats{db}, Mail: Mail{db}, db: db}
+	return &Tracker{Gates: Gates{db}, Projects: Projects{db}, Tickets: Tickets{db: db, suffix: randomSuffix}, Seats: Seats{db}, Mail: Mail{db}, db: db}
 }
 
 // Keep owns the store in dir for all processes, until it has been idle for

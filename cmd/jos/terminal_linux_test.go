@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -132,4 +133,20 @@ func TestWatchOnATerminalStaysForTheRestOfAParkedRun(t *testing.T) {
 	d.jos(0, "approve", "last")
 	watch.shows("(?s)approved.*✓ publish.*✓ done")
 	watch.exits(0)
+}
+
+func TestClosingOnATerminalShowsTheDeedAndAsks(t *testing.T) {
+	d := newDesk(t)
+	d.write("check.jos", `{"jos": "2.0.0", "intent": "Pass", "done": [{"exit": 0}], "run": ["true"]}`)
+	id := d.ask("/id", "file", "work", "--done", "check.jos")
+	d.jos(0, "finish", id)
+	for code, answer := range slices.Backward([]string{"y\n", "\n"}) {
+		closing := d.onTerminal(nil, "close", id)
+		closing.shows(`(?s)verdict +pass.*Close it\?`)
+		d.wantAnswer("finished", "/status", "recall", id)
+		_, err := closing.keyboard.WriteString(answer)
+		d.check(err)
+		closing.exits(code)
+	}
+	d.wantAnswer("closed", "/status", "recall", id)
 }

@@ -40,7 +40,7 @@ type releaseCommand struct {
 }
 
 func (c *releaseCommand) run(in *invocation) error {
-	ticket, err := in.seat.Tickets.Release(context.Background(), c.ID, c.Force)
+	ticket, err := in.seat.Tickets.Release(context.Background(), c.ID, c.Force, nil)
 	return in.changed("released", ticket, err)
 }
 

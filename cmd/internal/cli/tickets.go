@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
+	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
 )
 
@@ -143,24 +144,32 @@ type reasonFlag struct {
 type closeCommand struct {
 	ticketArgument
 	reasonFlag
+	Yes bool `short:"y" help:"On a terminal, do not ask after showing the deed."`
 }
 
 func (c *closeCommand) run(in *invocation) error {
+	ctx := context.Background()
 	reason, err := in.text(c.Reason)
 	if err != nil {
 		return err
 	}
-	ticket, err := in.seat.Tickets.Close(context.Background(), c.ID, reason)
+	shown, err := in.seat.Tickets.Recall(ctx, c.ID)
 	if err != nil {
 		return err
 	}
-	if ticket.Done != nil && ticket.Deed == "" {
-		in.Note("closed although %s has not passed for it", report.Text(ticket.Done.Document))
+	if shown.Evidence != nil && shown.Status == seat.TicketFinished && !in.WantsJSON {
+		if in.Recollection(shown); !c.Yes && in.canAsk() && !in.confirm("Close it?") {
+			return kernel.Errorf(kernel.CodeNotDone, "%s was not closed", shown.ID).Try("`jos reopen %s --reason TEXT` sends it back", shown.ID)
+		}
 	}
-	if ticket.Deed == "" {
-		return in.changed("closed", ticket, nil)
+	shown.Ticket, err = in.seat.Tickets.Close(ctx, shown.ID, reason, new(shown.Ticket))
+	switch {
+	case err == nil && in.WantsJSON:
+		return in.JSON(shown)
+	case err == nil && shown.Done != nil && shown.Deed == "":
+		in.Note("closed although %s has not passed for it", report.Text(shown.Done.Document))
 	}
-	return in.recollection(in.seat.Tickets.Recall(context.Background(), ticket.ID))
+	return in.changed("closed", shown.Ticket, err)
 }
 
 type reopenCommand struct {

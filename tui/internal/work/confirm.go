@@ -1,11 +1,11 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/dialog"
@@ -17,17 +17,12 @@ import (
 // confirm tells about a ticket, and changes it on y unless it has moved on from what was shown.
 func (w *Work) confirm(shown seat.Card, title, label string, tell func(seat.Dossier) []string, change func() ui.Notice) ui.Dialog {
 	look := w.look
-	yes := w.choice("y", label, startsNoRun, func(string) []tea.Msg {
-		if _, err := w.unmoved(shown.Ticket); err != nil {
-			return failure(err)
-		}
-		return []tea.Msg{change()}
-	})
+	yes := w.choice("y", label, startsNoRun, func(string) []tea.Msg { return []tea.Msg{change()} })
 	return &dialog.Dialog{
 		Look: look, Title: title,
 		Load: func() dialog.Content {
-			ticket, err := w.unmoved(shown.Ticket)
-			if err != nil {
+			ticket, err := w.tickets.Inspect(w.ctx, shown.ID)
+			if err = cmp.Or(err, ticket.MovedOn(shown.Ticket)); err != nil {
 				return dialog.Content{Lines: words.Error(look, err)}
 			}
 			// One row for the title, so that no length of it can push the rest off the first page.
@@ -38,27 +33,11 @@ func (w *Work) confirm(shown seat.Card, title, label string, tell func(seat.Doss
 		Overtaken: func(msg tea.Msg) []string {
 			board, _ := msg.(feed.Board)
 			if at := slices.IndexFunc(board.Cards, func(card seat.Card) bool { return card.ID == shown.ID }); at >= 0 {
-				if err := moved(shown.Ticket, board.Cards[at].Ticket); err != nil {
+				if err := board.Cards[at].MovedOn(shown.Ticket); err != nil {
 					return words.Error(look, err)
 				}
 			}
 			return nil
 		},
 	}
-}
-
-func (w *Work) unmoved(shown seat.Ticket) (seat.Dossier, error) {
-	now, err := w.tickets.Inspect(w.ctx, shown.ID)
-	if err != nil {
-		return now, err
-	}
-	return now, moved(shown, now.Ticket)
-}
-
-func moved(shown, now seat.Ticket) error {
-	sameHolder := shown.Claim == now.Claim || shown.Claim != nil && now.Claim != nil && shown.Claim.Is(now.Claim.Actor)
-	if sameHolder && shown.Status == now.Status && shown.Deed == now.Deed {
-		return nil
-	}
-	return kernel.Errorf(kernel.CodeNotDone, "%s changed meanwhile, so nothing was done from here", shown.ID).Try("look at it again")
 }

@@ -50,7 +50,7 @@ func (w *Work) Claim(card seat.Card) {
 // Release gives this seat's claim up.
 func (w *Work) Release(card seat.Card) {
 	w.do(startsNoRun, func() []tea.Msg {
-		_, err := w.tickets.Release(w.ctx, card.ID, false)
+		_, err := w.tickets.Release(w.ctx, card.ID, false, nil)
 		return []tea.Msg{changed("Released", card.ID, err)}
 	})
 }
@@ -92,7 +92,7 @@ func (w *Work) TakeAway(card seat.Card) ui.Dialog {
 	return w.confirm(card, "Take "+termtext.Plain(card.ID)+" from "+holder+"?", "take it away", func(seat.Dossier) []string {
 		return []string{holder + " holds it in " + termtext.Plain(card.Claim.Tree) + ", and may still be at work.", "Afterwards anyone can claim it."}
 	}, func() ui.Notice {
-		_, err := w.tickets.Release(w.ctx, card.ID, true)
+		_, err := w.tickets.Release(w.ctx, card.ID, true, &card.Ticket)
 		return changed("Released", card.ID, err)
 	})
 }
@@ -109,7 +109,7 @@ func (w *Work) Close(card seat.Card) ui.Dialog {
 		}
 		return words.Sections(proof, words.Consensus(look, ticket.Consensus))
 	}, func() ui.Notice {
-		_, err := w.tickets.Close(w.ctx, card.ID, "")
+		_, err := w.tickets.Close(w.ctx, card.ID, "", &card.Ticket)
 		return changed("Closed", card.ID, err)
 	})
 }
