@@ -69,6 +69,7 @@ type Seat struct {
 	Archives  *Archives
 	Keys      *Keys
 	Secrets   *Secrets
+	Runners   *Runners
 
 	identity func() Identity
 	place    func() place
@@ -107,6 +108,7 @@ func Open(env Env) (*Seat, error) {
 	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
 	s.Documents, s.Gates, s.Tickets, s.Seats, s.Archives = &Documents{s}, &Gates{s}, &Tickets{s}, &Seats{s}, &Archives{s}
 	s.Keys, s.Secrets = &Keys{s, keys.Folder(s.path("keys"))}, &Secrets{s, vault.Folder(s.path("secrets"))}
+	s.Runners = &Runners{s}
 	s.Runs = &Runs{seat: s, dir: env.Abs(cmp.Or(env.Runs, s.path("runs"))), active: activeRuns(s.path("active"))}
 	return s, nil
 }

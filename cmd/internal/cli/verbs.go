@@ -81,6 +81,10 @@ func verbs() []verb {
 		{"Seats", "inbox", "Show your messages, newest first.", "jos inbox --new", of[inboxCommand]},
 		{"Seats", "reply", "Answer a message.", "jos reply msg_k3fa 'thanks'", of[replyCommand]},
 
+		{"Agents", "onboard", "Put the guard's hook into your coding agents.", "jos onboard --dry-run\njos onboard --runner claude --guard=observe", of[onboardCommand]},
+		{"Agents", "offboard", "Take the hook out again, and restore their files.", "jos offboard\njos offboard --purge", of[offboardCommand]},
+		{"Agents", "doctor", "Check each part of jos, and say how to mend it.", "jos doctor", of[doctorCommand]},
+
 		{"Your data", "export", "Write the whole store as JSON lines.", "jos export backup.jsonl", of[exportCommand]},
 		{"Your data", "import", "Restore an export, or take in beads' tickets.", "jos import backup.jsonl\njos import .beads/issues.jsonl", of[importCommand]},
 		{"Your data", "handover", "Write a signed bundle of a ticket, its notes and its deeds.", "jos handover shop-k3fa --out bundle", of[handoverCommand]},

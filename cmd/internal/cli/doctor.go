@@ -1,0 +1,30 @@
+package cli
+
+import "github.com/jos-workstation/jos/cmd/internal/report"
+
+type doctorCommand struct{}
+
+func (*doctorCommand) run(in *invocation) error {
+	ctx, cancel := in.context()
+	defer cancel()
+	checkup, err := in.seat.Doctor(ctx)
+	switch {
+	case err != nil:
+		return err
+	case in.WantsJSON:
+		return in.finish(checkup, codeOf(checkup.OK))
+	}
+	theme := in.Theme()
+	marks := map[string]string{
+		"ok": theme.Good.Render(theme.Glyphs.OK), "warning": theme.Warn.Render(theme.Glyphs.Warning), "broken": theme.Bad.Render(theme.Glyphs.Failed),
+	}
+	var rows [][]string
+	for _, check := range checkup.Checks {
+		rows = append(rows, []string{marks[check.Status] + " " + check.Part, report.Text(check.Detail)})
+		if check.Mend != "" {
+			rows = append(rows, []string{"", theme.Muted.Render(report.Text(check.Mend))})
+		}
+	}
+	in.Table(rows)
+	return exit(codeOf(checkup.OK))
+}

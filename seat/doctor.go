@@ -1,0 +1,138 @@
+package seat
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/seat/internal/onboard"
+	"github.com/jos-workstation/jos/seat/internal/stored"
+)
+
+// Finding is what one check found, and how to mend it.
+type Finding = onboard.Finding
+
+// Checkup is the state of every part of jos.
+type Checkup struct {
+	// OK is false if a part is broken. Warnings leave it true.
+	OK     bool      `json:"ok"`
+	Checks []Finding `json:"checks"`
+}
+
+// Doctor checks each part of jos by calling it. That makes the signing key and
+// the store, if nothing has needed them yet.
+func (s *Seat) Doctor(ctx context.Context) (Checkup, error) {
+	var all []Finding
+	for _, check := range []struct {
+		part string
+		run  func(context.Context) Finding
+	}{
+		{"home", s.checkHome},
+		{"config.toml", s.checkConfig},
+		{repositoryFile, s.checkRepositoryFile},
+		{"signing key", s.checkSigningKey},
+		{"store", s.checkStore},
+		{"git", s.checkGit},
+	} {
+		all = append(all, check.run(ctx).Of(check.part))
+	}
+	if m, err := s.Runners.machine(); err != nil {
+		all = append(all, onboard.Failure(err).Of("runners"))
+	} else {
+		all = append(all, m.Examine(ctx)...)
+	}
+	return Checkup{OK: !slices.ContainsFunc(all, func(f Finding) bool { return f.Status == onboard.Broken }), Checks: all}, ctx.Err()
+}
+
+func (s *Seat) checkHome(context.Context) Finding {
+	var trial *os.File
+	var info fs.FileInfo
+	err := os.MkdirAll(s.Home, 0o700)
+	if err == nil {
+		trial, err = os.CreateTemp(s.Home, ".new-*")
+	}
+	if err == nil {
+		_, err = trial.WriteString("jos")
+		err = errors.Join(err, trial.Close(), os.Remove(trial.Name()))
+	}
+	if err == nil {
+		info, err = os.Stat(s.Home)
+	}
+	switch {
+	case err != nil:
+		return onboard.Failure(stored.Unwritable(s.Home, err))
+	case info.Mode()&0o022 != 0:
+		return onboard.Found(onboard.Broken, "others can write to %s, and so change your rules", s.Home).Try("chmod 700 %s", s.Home)
+	case len(s.Secrets.vault.Loose()) > 0:
+		return onboard.Found(onboard.Broken, "others have rights to %s", strings.Join(s.Secrets.vault.Loose(), ", ")).Try("run `jos secrets fix-perms`")
+	case info.Mode()&0o077 != 0:
+		return onboard.Found(onboard.Warning, "others can look into %s", s.Home).Try("chmod 700 %s", s.Home)
+	}
+	return onboard.Found(onboard.Sound, "%s is private, and takes a write", s.Home)
+}
+
+func (s *Seat) checkConfig(context.Context) Finding {
+	_, err := s.config()
+	return settingsFinding(s.path("config.toml"), err)
+}
+
+func (s *Seat) checkRepositoryFile(context.Context) Finding {
+	_, err := s.place().settings()
+	return settingsFinding(filepath.Join(s.place().root, repositoryFile), err)
+}
+
+func settingsFinding(path string, err error) Finding {
+	if err != nil {
+		return onboard.Failure(err)
+	}
+	if _, err := os.Stat(path); err != nil {
+		return onboard.Found(onboard.Sound, "there is none, so the defaults hold")
+	}
+	return onboard.Found(onboard.Sound, "%s is valid", path)
+}
+
+func (s *Seat) checkSigningKey(context.Context) Finding {
+	key, err := s.Keys.signing()
+	if err != nil {
+		return onboard.Failure(err)
+	}
+	path, message := filepath.Join(s.path("keys"), "signing.json"), []byte("jos doctor")
+	status, err := s.Keys.status(publicText(key))
+	info, statErr := os.Stat(path)
+	switch {
+	case err != nil:
+		return onboard.Failure(err)
+	case status == revoked || !ed25519.Verify(ed25519.PublicKey(key[ed25519.SeedSize:]), message, ed25519.Sign(key, message)):
+		return onboard.Found(onboard.Broken, "%s is revoked or unsound, so no new ledger verifies", publicText(key)).
+			Try("move %s away to get a new key, or give another in %s", path, signingKeyVariable)
+	case statErr == nil && info.Mode()&0o077 != 0:
+		return onboard.Found(onboard.Warning, "others have rights to %s", path).Try("chmod 600 %s", path)
+	}
+	return onboard.Found(onboard.Sound, "%s signs", publicText(key))
+}
+
+func (s *Seat) checkStore(ctx context.Context) Finding {
+	if _, err := s.tracker.Projects.Find(ctx, looseProject); err != nil {
+		return onboard.Failure(trackerError(err))
+	}
+	return onboard.Found(onboard.Sound, "it answers")
+}
+
+func (s *Seat) checkGit(ctx context.Context) Finding {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	git := exec.CommandContext(ctx, "git", "--version")
+	git.Env = s.Env.Environ
+	version, err := git.Output()
+	if err != nil {
+		return onboard.Found(onboard.Warning, "git does not run (%v), so gates and deeds cannot name a commit", err).Try("install git, and put it on the PATH")
+	}
+	return onboard.Found(onboard.Sound, "%s", strings.TrimSpace(string(version)))
+}

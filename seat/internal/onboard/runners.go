@@ -1,0 +1,234 @@
+// Package onboard puts jos's hook into the settings of coding agents' runners,
+// takes it out again, and checks that it works there. Each edit is a splice of
+// the text, so that every other byte of a file stays.
+package onboard
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel"
+)
+
+// Machine is where runners are looked for, and the jos that they are to call.
+type Machine struct {
+	Getenv  func(name string) string
+	Environ []string
+	// Dir is the current folder, and Project the top of its work tree.
+	Dir, Project string
+	// UserHome is ~, and Home is jos's own.
+	UserHome, Home string
+	Executable     string
+}
+
+// runner is a program that runs an agent.
+type runner struct {
+	// name is also that of its seat, and of its program.
+	name string
+	// aliases are its other names, and its other programs.
+	aliases []string
+	folder  string
+	// files lists what onboarding edits in folder. The first holds the hooks.
+	files []file
+	// switches turn its hooks off.
+	switches []toggle
+	// advice is what a person must still do after onboarding.
+	advice string
+	// seatless is set where no file can name the seat, and says what to do instead.
+	seatless string
+	probe    probe
+}
+
+// file is one of a runner's files, and how jos's entries are written there.
+type file struct {
+	name string
+	format
+}
+
+// format edits one kind of file. An absent file is the empty text.
+type format interface {
+	// add brings jos's entries up to date.
+	add(text string, c command) (string, error)
+	// remove takes them out, with whatever was made to hold them: that which original lacks.
+	remove(text, original string, c command) (string, error)
+	read(text string, c command) (installed, error)
+	// summary says what add adds.
+	summary() string
+}
+
+// installed is what a file holds of jos's.
+type installed struct {
+	// line is the hook's command line, and seat the value of JOS_SEAT.
+	line, seat string
+	// missing lists the events that have no entry.
+	missing []string
+	// filter is a setting that keeps JOS_SEAT from the shell.
+	filter string
+	// unreadable is what the file has that jos can read, and its runner cannot.
+	unreadable string
+}
+
+const (
+	seatVariable = "JOS_SEAT"
+	// hookSeconds outlasts the hook's own wait for a gate.
+	hookSeconds = 120
+)
+
+func (m Machine) runners() []runner {
+	return []runner{m.claude(), m.codex(), m.cursor(), m.gemini(), m.copilot(), m.opencode()}
+}
+
+func (m Machine) claude() runner {
+	folder := m.folder("CLAUDE_CONFIG_DIR", ".claude")
+	return runner{
+		name: "claude", aliases: []string{"claude-code"}, folder: folder,
+		files: []file{{"settings.json", settings{seat: "claude", noComments: true, entry: grouped(hookSeconds),
+			hooks: []hook{{"PreToolUse", "Bash|Write|Edit|MultiEdit|NotebookEdit"}, {"SessionStart", ""}}}}},
+		switches: []toggle{{key: "disableAllHooks", off: "true", paths: []string{filepath.Join(m.Project, ".claude/settings.local.json"),
+			filepath.Join(m.Project, ".claude/settings.json"), filepath.Join(folder, "settings.json")}}},
+		probe: probe{denial: "hookSpecificOutput.permissionDecision", payload: `{"session_id":"doctor","transcript_path":"","cwd":DIR,` +
+			`"permission_mode":"default","hook_event_name":"PreToolUse","tool_use_id":"doctor","tool_name":"Bash","tool_input":{"command":LINE}}`},
+	}
+}
+
+func (m Machine) codex() runner {
+	folder := m.folder("CODEX_HOME", ".codex")
+	configs := []string{filepath.Join(m.Project, ".codex/config.toml"), filepath.Join(folder, "config.toml")}
+	return runner{
+		name: "codex", aliases: []string{"codex-cli"}, folder: folder,
+		files: []file{
+			{"hooks.json", settings{noComments: true, noBOM: true, entry: grouped(hookSeconds),
+				hooks: []hook{{"PreToolUse", "Bash|apply_patch"}, {"SessionStart", ""}}}},
+			{"config.toml", shellPolicy{}},
+		},
+		switches: []toggle{{key: "features.hooks", off: "false", paths: configs}, {key: "features.codex_hooks", off: "false", paths: configs}},
+		advice:   "Codex skips a new or changed hook until you trust it: start codex and type /hooks",
+		probe: probe{denial: "hookSpecificOutput.permissionDecision", payload: `{"session_id":"doctor","turn_id":"doctor","model":"none","transcript_path":null,"cwd":DIR,` +
+			`"permission_mode":"default","hook_event_name":"PreToolUse","tool_use_id":"doctor","tool_name":"Bash","tool_input":{"command":LINE}}`},
+	}
+}
+
+func (m Machine) cursor() runner {
+	flat := func(matcher, line string) entry { return entry{Matcher: matcher, Command: line, Timeout: hookSeconds} }
+	return runner{
+		name: "cursor", aliases: []string{"cursor-agent", "cursor-cli"}, folder: filepath.Join(m.UserHome, ".cursor"),
+		files: []file{{"hooks.json", settings{versioned: true, entry: flat,
+			hooks: []hook{{"beforeShellExecution", ""}, {"preToolUse", "Write|Delete"}, {"sessionStart", ""}}}}},
+		seatless: "start it as `JOS_SEAT=cursor cursor-agent`; in the editor that would name your own terminals too",
+		probe: probe{denial: "permission", payload: `{"conversation_id":"doctor","generation_id":"doctor","cursor_version":"0","workspace_roots":[DIR],` +
+			`"hook_event_name":"beforeShellExecution","cwd":DIR,"command":LINE}`},
+	}
+}
+
+func (m Machine) gemini() runner {
+	folder := filepath.Join(m.folder("GEMINI_CLI_HOME", ""), ".gemini")
+	configs := []string{filepath.Join(m.Project, ".gemini/settings.json"), filepath.Join(folder, "settings.json")}
+	return runner{
+		name: "gemini", aliases: []string{"gemini-cli"}, folder: folder,
+		files: []file{{"settings.json", settings{failureBlocks: true, noBOM: true, entry: grouped(hookSeconds * 1000),
+			hooks: []hook{{"BeforeTool", "^(run_shell_command|write_file|replace)$"}, {"SessionStart", ""}}}}},
+		switches: []toggle{{key: "hooksConfig.enabled", off: "false", paths: configs}, {key: "hooksConfig.disabled", paths: configs}},
+		advice:   "Gemini CLI runs hooks only in folders that you trust",
+		// Gemini reads only the nearest .env: one of jos's would give way to a project's, and hide the user's own.
+		seatless: "start it as `JOS_SEAT=gemini gemini`, or make that an alias",
+		probe: probe{denial: "decision", payload: `{"session_id":"doctor","transcript_path":"","cwd":DIR,"timestamp":"2026-01-01T00:00:00.000Z",` +
+			`"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":LINE}}`},
+	}
+}
+
+func (m Machine) copilot() runner {
+	folder := m.folder("COPILOT_HOME", ".copilot")
+	flat := func(matcher, line string) entry {
+		return entry{Matcher: matcher, Type: "command", Bash: line, TimeoutSec: hookSeconds}
+	}
+	return runner{
+		name: "copilot", aliases: []string{"copilot-cli", "github-copilot"}, folder: folder,
+		files: []file{{"hooks/jos.json", settings{versioned: true, failureBlocks: true, entry: flat,
+			hooks: []hook{{"preToolUse", "bash|create|edit|apply_patch"}, {"sessionStart", ""}}}}},
+		switches: []toggle{
+			{key: "disableAllHooks", off: "true", paths: []string{filepath.Join(m.Project, ".github/copilot/settings.json"),
+				filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json")}},
+			{key: "disableAllHooks", off: "true", paths: []string{filepath.Join(folder, "hooks/jos.json")}},
+		},
+		seatless: "start it as `JOS_SEAT=copilot copilot`, or make that an alias",
+		probe:    probe{denial: "permissionDecision", payload: `{"sessionId":"doctor","timestamp":0,"cwd":DIR,"toolName":"bash","toolArgs":{"command":LINE}}`},
+	}
+}
+
+func (m Machine) opencode() runner {
+	return runner{
+		name: "opencode", aliases: []string{"opencode-ai", "open-code"},
+		folder: m.abs(cmp.Or(m.Getenv("OPENCODE_CONFIG_DIR"), filepath.Join(m.folder("XDG_CONFIG_HOME", ".config"), "opencode"))),
+		files:  []file{{"plugins/jos.js", plugin{}}},
+		probe: probe{denial: "decision", payload: `{"runner":"opencode","event":"tool.execute.before","directory":DIR,` +
+			`"tool":"bash","sessionID":"doctor","callID":"doctor","args":{"command":LINE}}`},
+	}
+}
+
+// folder is the one that a variable names, or else the usual one under ~.
+func (m Machine) folder(variable, usual string) string {
+	return m.abs(cmp.Or(m.Getenv(variable), filepath.Join(m.UserHome, usual)))
+}
+
+func (m Machine) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(m.Dir, path)
+}
+
+func (r runner) path(f file) string { return filepath.Join(r.folder, f.name) }
+
+func (r runner) names() []string { return append([]string{r.name}, r.aliases...) }
+
+// found lists the runners that have a folder here, or a program on the PATH.
+func (m Machine) found() []runner {
+	return slices.DeleteFunc(m.runners(), func(r runner) bool {
+		info, err := os.Stat(r.folder)
+		return (err != nil || !info.IsDir()) && !slices.ContainsFunc(r.names(), func(name string) bool { return len(m.OnPath(name)) > 0 })
+	})
+}
+
+// OnPath lists the programs of a name, in the order of the PATH.
+func (m Machine) OnPath(name string) []string {
+	var programs []string
+	for _, dir := range filepath.SplitList(m.Getenv("PATH")) {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			programs = append(programs, path)
+		}
+	}
+	return programs
+}
+
+// named lists the runners that a person asked for, or else those of otherwise.
+func (m Machine) named(names []string, otherwise []runner) ([]runner, error) {
+	if len(names) == 0 {
+		return otherwise, nil
+	}
+	all, wanted := m.runners(), map[string]bool{}
+	for _, name := range names {
+		plain := strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(name, "_", " "))), "-")
+		i := slices.IndexFunc(all, func(r runner) bool { return slices.Contains(r.names(), plain) })
+		if i < 0 {
+			unknown := kernel.Errorf(kernel.CodeUsage, "there is no runner %.40q", name)
+			if near := kernel.Nearest(plain, m.runnerNames()); near != "" {
+				return nil, unknown.Try("did you mean %s?", near)
+			}
+			return nil, unknown.Try("the runners are %s", strings.Join(m.runnerNames(), ", "))
+		}
+		wanted[all[i].name] = true
+	}
+	return slices.DeleteFunc(all, func(r runner) bool { return !wanted[r.name] }), nil
+}
+
+func (m Machine) runnerNames() []string {
+	var names []string
+	for _, r := range m.runners() {
+		names = append(names, r.name)
+	}
+	return names
+}
