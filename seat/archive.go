@@ -73,7 +73,7 @@ func (a *Archives) Import(ctx context.Context, name string, r io.Reader, project
 	switch {
 	case err != nil:
 		return result, inFile(name, err)
-	case archive.Foreign:
+	case archive.Foreign():
 		if project, err = a.seat.ensureProject(ctx, project); err != nil {
 			return result, err
 		}

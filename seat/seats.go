@@ -69,6 +69,9 @@ func (s *Seats) Grant(ctx context.Context, project string, g Grant) (*Gate, erro
 	if g.Right != "close=own" && g.Right != "close=none" {
 		return nil, kernel.Errorf(kernel.CodeInvalid, "there is no grant %.40q", g.Right).Try("close=own lets a seat close its own tickets, and close=none takes that back")
 	}
+	if g.At.After(s.seat.Env.Clock().Add(time.Minute)) {
+		return nil, kernel.Errorf(kernel.CodeInvalid, "%s has not come yet", g.At.Format(time.RFC3339)).Try("--at is when the words were said")
+	}
 	who, project, err := s.seat.writer(ctx, project)
 	if err != nil {
 		return nil, err

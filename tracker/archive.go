@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,16 +21,23 @@ const longestLine = 64 << 20
 
 // Archive is a file of records that was read whole and found sound, to be imported.
 type Archive struct {
-	// Foreign is set for another tracker's tickets, which belong to no project until [Archive.MoveTo].
-	Foreign bool
-
+	origin  origin
 	tickets map[string]*dossier
 	others  []arrival
 	// skipped counts the lines that hold nothing for jos.
 	skipped int
-	// handedOver says that the tickets come without their claims and projects.
-	handedOver bool
 }
+
+type origin int
+
+const (
+	fromExport origin = iota
+	fromBeads
+	fromHandover
+)
+
+// Foreign is true of another tracker's tickets, which belong to no project until [Archive.MoveTo].
+func (a *Archive) Foreign() bool { return a.origin == fromBeads }
 
 // dossier is a ticket with all that belongs to it.
 type dossier struct {
@@ -37,6 +46,9 @@ type dossier struct {
 	body     string
 	timeline []Event
 	deeds    []Deed
+	origin   origin
+	// deferred is when work on it may start.
+	deferred time.Time
 	// absent says that the store had no such ticket when the import began.
 	absent bool
 }
@@ -54,8 +66,8 @@ func ReadArchive(r io.Reader) (*Archive, error) {
 			continue
 		}
 		if read == nil {
-			if read, a.Foreign = export.read, !isExportHeader(line); a.Foreign {
-				read = a.readBead
+			if read = export.read; !bytes.Contains(line, []byte(`"jos_export":`)) {
+				read, a.origin = a.readBead, fromBeads
 			}
 		}
 		if err := cmp.Or(checkLine(line), read(number, line)); err != nil {
@@ -68,11 +80,10 @@ func ReadArchive(r io.Reader) (*Archive, error) {
 	case err != nil:
 		return nil, invalid("it cannot be read: %v", err).try("name a file that `jos export` or `bd export` wrote")
 	case read == nil:
-		a.Foreign = true
-	case !a.Foreign && !export.ended:
+	case !a.Foreign() && !export.ended:
 		return nil, atLine(number, invalid("the export stops before its end").try("it was cut short: copy or export it again"))
 	}
-	if a.Foreign {
+	if a.Foreign() {
 		a.inheritBlockers()
 	}
 	return a, nil
@@ -110,6 +121,8 @@ func inPlainWords(err error) string {
 	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
 		if member := strings.TrimPrefix(string(meaning.JSONPointer), "/"); errors.Is(err, json.ErrUnknownName) {
 			return fmt.Sprintf("the member %q is unknown", member)
+		} else if meaning.GoType == reflect.TypeFor[time.Time]() {
+			return fmt.Sprintf("the member %q is no time as in 2026-01-31T10:00:00Z", member)
 		} else if member != "" {
 			return fmt.Sprintf("the member %q has a value of the wrong kind", member)
 		}
@@ -126,10 +139,10 @@ func (a *Archive) MoveTo(project string) {
 }
 
 // HandOver is MoveTo for tickets from another seat: one that is here already
-// keeps its project and its claim, and a new one comes with no claim.
+// keeps its project, its links and its claim, and a new one comes with no claim.
 func (a *Archive) HandOver(project string) {
 	a.MoveTo(project)
-	a.handedOver, a.others = true, nil
+	a.origin, a.others = fromHandover, nil
 }
 
 // Tickets lists the archive's, by id.

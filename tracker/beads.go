@@ -57,11 +57,12 @@ func (a *Archive) readBead(number int, line []byte) error {
 	if err := json.Unmarshal(line, &b); err != nil {
 		return err
 	}
-	if b.Kind != "" && b.Kind != "issue" || b.Status == "tombstone" {
+	if b.Status = strings.ToLower(strings.TrimSpace(b.Status)); b.Kind != "" && b.Kind != "issue" || b.Status == "tombstone" {
 		a.skipped++
 		return nil
 	}
 	d := &dossier{Ticket: b.ticket(), line: number}
+	d.deferred, _ = time.Parse(time.RFC3339, b.DeferUntil) // one that is no time is still in the body
 	var links []string
 	for _, link := range b.Dependencies {
 		switch blocks := slices.Contains([]string{"", "blocks", "conditional-blocks", "waits-for"}, link.Type); {

@@ -143,9 +143,14 @@ func decode[T any](item store.Item) (*T, error) {
 	return record, nil
 }
 
-func put[T any](tx *transaction, key string, record T) error {
+func encode[T any](record T) ([]byte, error) {
 	value, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	tx.writes = append(tx.writes, store.Write{Key: key, Value: append([]byte{recordFormat}, value...)})
+	return append([]byte{recordFormat}, value...), err
+}
+
+func put[T any](tx *transaction, key string, record T) error {
+	value, err := encode(record)
+	tx.writes = append(tx.writes, store.Write{Key: key, Value: value})
 	return err
 }
 

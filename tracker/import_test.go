@@ -25,7 +25,7 @@ func (o *office) importing(source string) error {
 	if err != nil {
 		return err
 	}
-	if archive.Foreign {
+	if archive.Foreign() {
 		archive.MoveTo("p")
 	}
 	_, err = o.Import(o.Context(), ann(), archive)
@@ -111,4 +111,66 @@ func FuzzReadArchive(f *testing.F) {
 			}
 		}
 	})
+}
+
+func beadLine(id, more string) string {
+	return fmt.Sprintf(`{"id":%q,"title":"t","created_at":"2026-01-01T00:00:00Z"%s}`+"\n", id, more)
+}
+
+const laterOn = `,"updated_at":"2100-01-01T00:00:00Z"`
+
+func TestALaterRecordKeepsTheClaimAndTheVotesMadeHere(t *testing.T) {
+	here, there, ctx := newOffice(t, openStore(t)), newOffice(t, openStore(t)), t.Context()
+	id := here.file("fuse", "keep", "drop")
+	there.must(Ticket{}, there.importing(here.export()))
+	here.must(here.Tickets.Vote(ctx, agent("al"), id, "keep", nil))
+	here.must(here.Tickets.Claim(ctx, agent("al"), id))
+	there.must(there.Tickets.Vote(ctx, agent("bo"), id, "drop", nil))
+	here.must(Ticket{}, here.importing(there.export()))
+	once := here.export()
+	here.must(Ticket{}, here.importing(there.export()))
+	if got := here.must(here.Tickets.Get(ctx, id)); len(got.Votes) != 2 || got.Claim == nil || here.export() != once {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestARecordFromAFastClockDoesNotUndoALaterChange(t *testing.T) {
+	o := newOffice(t, openStore(t))
+	o.must(Ticket{}, o.importing(beadLine("a", laterOn)))
+	o.must(o.Tickets.Close(t.Context(), ann(), "a", ""))
+	if o.must(Ticket{}, o.importing(beadLine("a", laterOn))); o.must(o.Tickets.Get(t.Context(), "a")).Status != StatusClosed {
+		t.Error("it is open again")
+	}
+}
+
+func TestAPartIsFreedWithItsParent(t *testing.T) {
+	o := newOffice(t, openStore(t))
+	rest := beadLine("blocker", "") + beadLine("part", `,"dependencies":[{"depends_on_id":"epic","type":"parent-child"}]`)
+	for want, epic := range []string{`,"dependencies":[{"depends_on_id":"blocker"}]`, laterOn} {
+		if o.must(Ticket{}, o.importing(rest+beadLine("epic", epic))); len(o.wantReadyAsJudged()) != 1+2*want {
+			t.Errorf("ready are %v", ids(o.wantReadyAsJudged()))
+		}
+	}
+}
+
+func TestImportsOfLargeChangesFitTheirCommits(t *testing.T) {
+	o := newOffice(t, openStore(t))
+	var before, after, needs, labels strings.Builder
+	for i := range 900 {
+		id := fmt.Sprintf("%064d", i)
+		before.WriteString(beadLine(id, ""))
+		after.WriteString(beadLine(id, laterOn+`,"status":"closed"`))
+		fmt.Fprintf(&needs, `{"depends_on_id":%q},`, id)
+	}
+	for i := range 100 {
+		fmt.Fprintf(&labels, `"%d%s",`, i, strings.Repeat("界", 97))
+	}
+	for i := range 12 {
+		before.WriteString(beadLine(fmt.Sprint("0-needy-", i), `,"dependencies":[`+strings.TrimSuffix(needs.String(), ",")+`]`))
+		after.WriteString(beadLine(fmt.Sprint("0-needy-", i), laterOn+`,"labels":[`+strings.TrimSuffix(labels.String(), ",")+`]`))
+	}
+	o.must(Ticket{}, o.importing(before.String()))
+	if o.must(Ticket{}, o.importing(after.String())); len(o.wantReadyAsJudged()) != 12 {
+		t.Error("the tickets that were blocked are not ready")
+	}
 }

@@ -154,6 +154,9 @@ func (s *linkSearch) visit(ctx context.Context, id string) (fault string, err er
 
 // remark keeps in the body a link that was dropped.
 func (d *dossier) remark(link string) {
+	if d.origin == fromHandover {
+		return // it may go back to where the link holds
+	}
 	if body := strings.TrimLeft(d.body+"\n\nIt also "+link+".", "\n"); len(body) <= longestText {
 		d.body = body
 	}

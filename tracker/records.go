@@ -13,17 +13,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/jos-workstation/jos/tracker/internal/store"
 )
 
 // Reading the lines of jos's own export. Anyone may have edited them, so each
 // record is held to what the rules would have let be stored.
 
-// largestRecord leaves room in one commit for each copy of a record.
-const largestRecord = 200 << 10
-
 // arrival is a record other than a ticket's, on its way into the store.
 type arrival struct {
-	size int
 	// text is to be staged first.
 	text  string
 	store func(context.Context, *transaction) error
@@ -98,8 +96,8 @@ func (r *exportReader) readHeader(source []byte) error {
 }
 
 func parseRecord[T any](value []byte) (record T, err error) {
-	if len(value) > largestRecord {
-		return record, invalid("the record is over 200 KiB")
+	if len(value) > store.MaxCommitBytes/3 {
+		return record, invalid("the record is too large")
 	}
 	return parse[T](value)
 }
@@ -107,7 +105,7 @@ func parseRecord[T any](value []byte) (record T, err error) {
 // readPlain takes a record that is stored once. One that is there stays, unless newer says otherwise.
 func readPlain[T any](r *exportReader, key string, value []byte, check func(T) error, newer func(arriving, stored T) bool) error {
 	record, err := parseRecord[T](value)
-	r.others = append(r.others, arrival{size: len(key) + len(value), store: func(ctx context.Context, tx *transaction) error {
+	r.others = append(r.others, arrival{store: func(ctx context.Context, tx *transaction) error {
 		stored, err := get[T](ctx, tx, key)
 		if err != nil || stored != nil && (newer == nil || !newer(record, *stored)) {
 			return err
@@ -121,7 +119,7 @@ func (r *exportReader) readMessage(key string, value []byte) error {
 	message, err := parse[Message](value)
 	stored := storedMessage{message, textOf(message.Text)}
 	stored.Text = ""
-	r.others = append(r.others, arrival{size: 2 * min(len(value), mostEscaped*longestShort), text: message.Text, store: func(ctx context.Context, tx *transaction) error {
+	r.others = append(r.others, arrival{text: message.Text, store: func(ctx context.Context, tx *transaction) error {
 		if there, err := get[storedMessage](ctx, tx, key); there != nil || err != nil {
 			return err
 		}
@@ -133,7 +131,7 @@ func (r *exportReader) readMessage(key string, value []byte) error {
 
 func (r *exportReader) readGate(key string, value []byte) error {
 	gate, err := parseRecord[Gate](value)
-	r.others = append(r.others, arrival{size: 2 * len(value), store: func(ctx context.Context, tx *transaction) error {
+	r.others = append(r.others, arrival{store: func(ctx context.Context, tx *transaction) error {
 		if there, err := get[Gate](ctx, tx, key); there != nil || err != nil {
 			return err
 		}
@@ -191,7 +189,8 @@ func (t Ticket) checkWhole() error {
 	if !slices.Contains([]Status{StatusOpen, StatusFinished, StatusClosed}, t.Status) {
 		return invalid("there is no status %.40q", t.Status)
 	}
-	return cmp.Or(checkIDs(ids...), t.check(), checkWords("seat", seats...), checkTimes(t.Filed, t.Updated, t.Closed))
+	_, tooLarge := t.encode()
+	return cmp.Or(checkIDs(ids...), t.check(), tooLarge, checkWords("seat", seats...), checkTimes(t.Filed, t.Updated, t.Closed))
 }
 
 func checkKey(key, prefix, id string) error {

@@ -30,6 +30,8 @@ const (
 const (
 	longestID = 200
 	mostNeeds = 1000
+	// largestRecord leaves room in one commit for each copy of a ticket.
+	largestRecord = 128 << 10
 	// onHold is the label that keeps an open ticket out of what is ready.
 	onHold = "on-hold"
 )
@@ -100,6 +102,15 @@ func (t Ticket) keys() []string {
 		keys = append(keys, fmt.Sprintf("%s%s/%s%016x/%s", heldTickets, t.Project, kind, claim.Since.UnixNano(), t.ID))
 	}
 	return keys
+}
+
+// encode is the ticket's record, unless that is too large to store.
+func (t Ticket) encode() ([]byte, error) {
+	value, err := encode(t)
+	if len(value) > largestRecord {
+		return nil, invalid("the ticket would take over 128 KiB, with its votes, needs and labels").try("give fewer or shorter ones")
+	}
+	return value, err
 }
 
 func (t Ticket) check() error {

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/tracker/internal/store"
 )
 
 // Tickets is the tickets of every project.
@@ -64,12 +67,13 @@ func (e *edition) save(ctx context.Context) error {
 	if !e.noted {
 		return nil
 	}
-	e.Updated = e.tx.now
+	// Never earlier than before, or a record from a fast clock would win over this one when imported again.
+	e.Updated = slices.MaxFunc([]time.Time{e.tx.now, e.Updated.Add(time.Nanosecond)}, time.Time.Compare)
 	return errors.Join(e.who.attend(e.tx, e.Project), e.write(ctx))
 }
 
 // write puts the ticket under each of its keys, and takes it from under those that it has left.
-func (e *edition) write(ctx context.Context) (err error) {
+func (e *edition) write(ctx context.Context) error {
 	keys := e.keys()
 	if e.before != nil {
 		for _, key := range e.before.keys() {
@@ -78,8 +82,9 @@ func (e *edition) write(ctx context.Context) (err error) {
 			}
 		}
 	}
+	value, err := e.encode()
 	for _, key := range keys {
-		err = errors.Join(err, put(e.tx, key, e.Ticket))
+		e.tx.writes = append(e.tx.writes, store.Write{Key: key, Value: value})
 	}
 	return cmp.Or(err, e.index(ctx))
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
@@ -69,11 +72,17 @@ func (c *importCommand) run(in *invocation) error {
 func (in *invocation) imported(result seat.Imported) {
 	const mostNamed = 5
 	in.Good("%s added, %d updated, %d unchanged", themes.Count(result.Added, "ticket"), result.Updated, result.Unchanged)
+	if result.Added+result.Updated+result.Unchanged == 0 {
+		in.Note("the file holds no ticket")
+	}
+	for _, conflict := range result.Conflicts {
+		in.Note("%s: it was changed here later", conflict)
+	}
 	if result.Skipped > 0 {
 		in.Note("skipped %s with no ticket", themes.Count(result.Skipped, "line"))
 	}
 	if dropped := result.Dropped; len(dropped) > 0 {
-		in.Note("%s went into the text of their tickets; --json lists all:", themes.Count(len(dropped), "link"))
+		in.Note("%s could not be kept; --json lists all:", themes.Count(len(dropped), "link"))
 		in.Note("  %s", strings.Join(dropped[:min(len(dropped), mostNamed)], "\n  "))
 	}
 	if projects := result.Projects; !result.Here && len(projects) > 0 {
@@ -126,6 +135,11 @@ func (c *receiveCommand) run(in *invocation) error {
 	in.Field("ticket", bundle.Ticket+" "+report.Text(bundle.Title))
 	in.Field("from", report.Text(bundle.From)+", "+in.Ago(bundle.At))
 	in.Field("signer", report.Text(bundle.Key))
+	for _, name := range slices.Sorted(maps.Keys(bundle.Files)) {
+		if strings.HasSuffix(name, ".ledger") {
+			in.Field("deed", "jos ledger verify "+report.Text(filepath.Join(c.Dir, name)))
+		}
+	}
 	if bundle.Imported != nil {
 		in.imported(*bundle.Imported)
 	} else {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/jos-workstation/jos/cmd/internal/report"
 	"github.com/jos-workstation/jos/kernel"
@@ -94,6 +95,9 @@ func (c *editCommand) run(in *invocation) error {
 		return err
 	}
 	changes.DropLabels, changes.DropNeeds = c.DropLabel, c.DropNeeds
+	if c.Done == "" && reflect.ValueOf(changes).IsZero() {
+		return kernel.Errorf(kernel.CodeUsage, "jos edit was given nothing to change").Try("for example: jos edit %.80s --priority 0", c.ID)
+	}
 	ticket, err := in.seat.Tickets.Edit(context.Background(), c.ID, changes, c.Done)
 	return in.changed("edited", ticket, err)
 }
