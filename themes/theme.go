@@ -36,15 +36,15 @@ func Default(options Options) *Theme {
 // gate. A state that it does not know is drawn like "pending".
 func (t *Theme) Status(status string) (glyph string, style Style) {
 	switch status {
-	case "ok", "done", "approved", "closed":
+	case "ok", "done", "approved", "closed", "allow":
 		return t.Glyphs.OK, t.Good
-	case "failed", "invalid", "rejected":
+	case "failed", "invalid", "rejected", "deny":
 		return t.Glyphs.Failed, t.Bad
 	case "continued", "expired":
 		return t.Glyphs.Warning, t.Warn
 	case "running", "claimed":
 		return t.Glyphs.Running, t.Running
-	case "waiting", "finished":
+	case "waiting", "finished", "ask":
 		return t.Glyphs.Waiting, t.Waiting
 	case "skipped":
 		return t.Glyphs.Skipped, t.Muted
@@ -54,7 +54,7 @@ func (t *Theme) Status(status string) (glyph string, style Style) {
 		return t.Glyphs.Cancelled, t.Muted
 	case "interrupted":
 		return t.Glyphs.Interrupted, t.Warn
-	case "resumed":
+	case "resumed", "rewrite":
 		return t.Glyphs.Path, t.Accent
 	default:
 		return t.Glyphs.Pending, t.Muted
