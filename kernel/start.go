@@ -12,6 +12,9 @@ type Options = scheduler.Options
 // Question is a human gate that a run has reached.
 type Question = scheduler.Question
 
+// Command is what a step would run, as [Options] is shown it.
+type Command = scheduler.Command
+
 // Answer is a person's word on a [Question].
 type Answer = scheduler.Answer
 

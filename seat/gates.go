@@ -25,6 +25,8 @@ const (
 	FlowGate GateKind = "flow"
 	// GrantGate is a person's yes to a grant, relayed by an agent.
 	GrantGate GateKind = "grant"
+	// CommandGate is an agent's command that the guard holds back.
+	CommandGate GateKind = "command"
 )
 
 // Gate is one question in the queue, or in its history.
@@ -70,7 +72,9 @@ func (g *Gates) view(stored tracker.Gate) Gate {
 		gate.By, gate.Reason, gate.Answered = answer.By, answer.Reason, answer.At
 	}
 	if stored.Request != nil {
-		gate.Kind, gate.Name, gate.Step = GrantGate, stored.Asker, stored.Title
+		if gate.Kind, gate.Name, gate.Step = GrantGate, stored.Asker, stored.Title; stored.Request.Command != nil {
+			gate.Kind = CommandGate
+		}
 		return gate
 	}
 	gate.Kind, gate.Run, gate.RunDir = FlowGate, filepath.Base(stored.Source), stored.Source
@@ -184,7 +188,11 @@ func (g *Gates) reconcile(ctx context.Context) ([]tracker.Gate, error) {
 			continue
 		}
 		if each.Request != nil {
-			pending = append(pending, each)
+			if each.Stale(g.seat.Env.Clock()) {
+				err = queue.Close(ctx, each.ID)
+			} else {
+				pending = append(pending, each)
+			}
 			continue
 		}
 		run, unreadable := latest(each.Source)

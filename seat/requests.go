@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -19,9 +20,19 @@ func (g *Gates) requestEvidence(ctx context.Context, gate Gate) (Evidence, error
 	if err != nil || len(found) == 0 || found[0].Request == nil {
 		return evidence, storeError(err)
 	}
-	request := found[0].Request
-	evidence.Facts = grantFacts(request.Project, *request.Grant)
+	if request := found[0].Request; request.Command != nil {
+		evidence.Command, evidence.Facts = request.Command.Line, commandFacts(found[0].Asker, *request.Command)
+	} else {
+		evidence.Facts = grantFacts(request.Project, *request.Grant)
+	}
 	return evidence, nil
+}
+
+func commandFacts(seat string, command tracker.Command) []Fact {
+	return []Fact{
+		{"seat", seat}, {"folder", command.Dir}, {"ticket", cmp.Or(command.Ticket, "none")},
+		{"rule", command.Rule + ": " + command.Reason}, {"approving", "lets this very command run, once"},
+	}
 }
 
 func grantFacts(project string, grant tracker.Grant) []Fact {

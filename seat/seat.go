@@ -15,6 +15,7 @@ import (
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat/internal/config"
 	"github.com/jos-workstation/jos/seat/internal/keys"
+	"github.com/jos-workstation/jos/seat/internal/policy"
 	"github.com/jos-workstation/jos/seat/internal/vault"
 	"github.com/jos-workstation/jos/tracker"
 )
@@ -67,6 +68,7 @@ type Seat struct {
 	Tickets   *Tickets
 	Seats     *Seats
 	Archives  *Archives
+	Guard     *Guard
 	Keys      *Keys
 	Secrets   *Secrets
 	Runners   *Runners
@@ -101,16 +103,21 @@ func Open(env Env) (*Seat, error) {
 		}
 		home = filepath.Join(base, ".jos")
 	}
-	s := &Seat{Env: env, Home: env.Abs(home)}
+	return open(env, env.Abs(home)), nil
+}
+
+func open(env Env, home string) *Seat {
+	s := &Seat{Env: env, Home: home}
 	s.identity = sync.OnceValue(func() Identity { return identify(env) })
 	s.place = sync.OnceValue(func() place { return locate(env.Dir) })
 	s.config = sync.OnceValues(func() (config.Config, error) { return config.Read(s.path("config.toml")) })
-	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock)
+	s.Guard = &Guard{s, policy.Folder(s.path("policy"))}
+	s.tracker = tracker.Open(s.path("store"), []string{env.Executable, KeeperVerb, s.path("store")}, env.Clock, s.Guard.activity)
 	s.Documents, s.Gates, s.Tickets, s.Seats, s.Archives = &Documents{s}, &Gates{s}, &Tickets{s}, &Seats{s}, &Archives{s}
 	s.Keys, s.Secrets = &Keys{s, keys.Folder(s.path("keys"))}, &Secrets{s, vault.Folder(s.path("secrets"))}
 	s.Runners = &Runners{s}
 	s.Runs = &Runs{seat: s, dir: env.Abs(cmp.Or(env.Runs, s.path("runs"))), active: activeRuns(s.path("active"))}
-	return s, nil
+	return s
 }
 
 // Close lets go of the store.

@@ -56,7 +56,12 @@ func (r *Runs) hold(options StartOptions, secrets []kernel.Secret, previous *ker
 			held.filed[gate.ID] = true
 		}
 	}
+	var admit func(kernel.Command) *kernel.Error
+	if !s.Identity().Person {
+		admit = s.Guard.admit
+	}
 	held.Execution, err = start(kernel.Options{
+		Admit: admit, Denied: s.Guard.recordDenial,
 		Runs: r.dir, Key: key, Seat: s.Identity().Name, From: s.Env.Dir, Environ: r.environ(),
 		Secrets: values, Masked: masked,
 		Approve: options.Approve, Wait: options.Wait, Created: r.active.add,

@@ -20,7 +20,7 @@ func (ts Tickets) Cards(ctx context.Context, project string, closed bool, limit 
 		filter.Statuses = []Status{StatusClosed}
 	}
 	tickets, err := ts.List(ctx, project, filter, limit+1)
-	view := ts.view()
+	view := ts.db.view()
 	for _, ticket := range tickets {
 		view.closed[ticket.ID] = closed // which spares a read for each need that is listed too
 	}

@@ -24,8 +24,9 @@ const recordFormat = 1
 var ErrNewerFormat = errors.New("written by a newer jos")
 
 type database struct {
-	store store.Store
-	clock func() time.Time
+	store    store.Store
+	clock    func() time.Time
+	activity func() map[Actor]time.Time
 }
 
 // event says who changed what. Its key also makes a change apply once.
@@ -38,7 +39,7 @@ type event struct {
 
 // transaction gathers what a change read and what it would write.
 type transaction struct {
-	store  store.Store
+	database
 	now    time.Time
 	reads  []store.Read
 	writes []store.Write
@@ -60,7 +61,7 @@ func (db database) changeSubject(ctx context.Context, e event, decide func(*tran
 	e.At = db.clock()
 	eventKey := "event/" + ulid.MustNew(ulid.Timestamp(e.At), rand.Reader).String()
 	for lost := 0; ; {
-		tx := &transaction{store: db.store, now: db.clock(), reads: []store.Read{{Key: eventKey}}, subject: e.Subject}
+		tx := &transaction{database: db, now: db.clock(), reads: []store.Read{{Key: eventKey}}, subject: e.Subject}
 		refusal := decide(tx)
 		// Checked after deciding: a commit whose reply was lost may be the very
 		// thing that decide has just seen.

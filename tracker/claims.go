@@ -3,6 +3,8 @@ package tracker
 import (
 	"cmp"
 	"context"
+	"slices"
+	"sync"
 	"time"
 )
 
@@ -24,14 +26,28 @@ type Holding struct {
 
 // view answers questions about many tickets, and reads each fact once.
 type view struct {
-	db     database
-	now    time.Time
-	leases map[Actor]time.Time
-	closed map[string]bool
+	db       database
+	now      time.Time
+	leases   map[Actor]time.Time
+	closed   map[string]bool
+	activity func() map[Actor]time.Time
 }
 
-func (ts Tickets) view() view {
-	return view{ts.db, ts.db.clock(), map[Actor]time.Time{}, map[string]bool{}}
+func (db database) view() view {
+	v := view{db: db, now: db.clock(), leases: map[Actor]time.Time{}, closed: map[string]bool{}}
+	if db.activity != nil {
+		v.activity = sync.OnceValue(db.activity)
+	}
+	return v
+}
+
+// leaseEnd counts from when the store last saw an agent or, if that is a while ago, from its other activity.
+func (v view) leaseEnd(who Actor, seen *presence) time.Time {
+	last := cmp.Or(seen, &presence{}).At
+	if v.activity != nil && v.now.Sub(last) > Lease/6 {
+		last = slices.MaxFunc([]time.Time{last, v.activity()[who]}, time.Time.Compare)
+	}
+	return last.Add(Lease)
 }
 
 func (v view) lapses(ctx context.Context, claim *Claim) (time.Time, error) {
@@ -43,7 +59,7 @@ func (v view) lapses(ctx context.Context, claim *Claim) (time.Time, error) {
 		if err != nil {
 			return time.Time{}, err
 		}
-		v.leases[claim.Actor] = seen.lapses()
+		v.leases[claim.Actor] = v.leaseEnd(claim.Actor, seen)
 	}
 	return v.leases[claim.Actor], nil
 }
@@ -68,7 +84,7 @@ func (e *edition) take(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if e.Claim.Person || e.tx.now.Before(seen.lapses()) {
+		if e.Claim.Person || e.tx.now.Before(e.tx.view().leaseEnd(e.Claim.Actor, seen)) {
 			return e.held(e.who)
 		}
 		remark = "took over from " + e.Claim.Seat + ", whose lease had lapsed"
@@ -155,7 +171,7 @@ func (ts Tickets) Release(ctx context.Context, who Actor, id string, force bool)
 // Claims lists up to limit claimed tickets of a project, lapsed claims too: agents' first, oldest first.
 func (ts Tickets) Claims(ctx context.Context, project string, limit int) ([]Holding, error) {
 	held, err := scan[Ticket](ctx, ts.db.store, heldTickets+project+"/", limit)
-	holdings, view := make([]Holding, len(held)), ts.view()
+	holdings, view := make([]Holding, len(held)), ts.db.view()
 	for i := 0; i < len(held) && err == nil; i++ {
 		holdings[i].Ticket = held[i]
 		holdings[i].Lapses, err = view.lapses(ctx, held[i].Claim)

@@ -51,12 +51,13 @@ type Gate struct {
 type Request struct {
 	Project string `json:"project,omitempty"`
 	// Grant is a person's yes as the asker heard it. Approving gives it.
-	Grant *Grant `json:"grant,omitzero"`
+	Grant   *Grant   `json:"grant,omitzero"`
+	Command *Command `json:"command,omitzero"`
 }
 
 func (r *Request) check() error {
 	switch {
-	case r == nil:
+	case r == nil || r.Command != nil && r.Grant == nil:
 		return nil
 	case r.Grant == nil:
 		return invalid("the gate asks for nothing")

@@ -150,3 +150,7 @@ func ExampleGate_Status() {
 	fmt.Println(gate.Status(noon.Add(-time.Minute)), gate.Status(noon))
 	// Output: waiting expired
 }
+
+func on(s store.Store, clock func() time.Time) *Tracker {
+	return onDatabase(database{store: s, clock: clock})
+}

@@ -157,7 +157,7 @@ func (ts Tickets) Ready(ctx context.Context, project string, filter Filter, limi
 
 // lapsed is the tickets that are ready although they have a claim.
 func (ts Tickets) lapsed(ctx context.Context, project string, filter Filter) (tickets []Ticket, err error) {
-	view := ts.view()
+	view := ts.db.view()
 	err = walk(ctx, ts.db.store, heldTickets+project+"/"+leased, 1, func(t Ticket) (bool, error) {
 		if view.now.Sub(t.Claim.Since) < Lease {
 			return true, nil // and all later claims are younger still

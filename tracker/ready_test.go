@@ -22,7 +22,7 @@ func (o *office) wantReadyAsJudged() []Ticket {
 	o.must(Ticket{}, err)
 	all, err := o.Tickets.List(o.Context(), "p", Filter{}, 0)
 	o.must(Ticket{}, err)
-	view := o.Tickets.view()
+	view := o.Tickets.db.view()
 	judged := slices.DeleteFunc(all, func(t Ticket) bool {
 		ready, err := view.ready(o.Context(), t)
 		o.must(t, err)

@@ -39,13 +39,6 @@ type presence struct {
 	At   time.Time `json:"at"`
 }
 
-func (p *presence) lapses() time.Time {
-	if p == nil {
-		return time.Time{}
-	}
-	return p.At.Add(Lease)
-}
-
 // attend renews all of a's leases, and counts the seat toward the project's quorum.
 func (a Actor) attend(tx *transaction, project string) error {
 	now := presence{a.Seat, tx.now}

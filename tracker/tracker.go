@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/jos-workstation/jos/tracker/internal/store"
 	"github.com/jos-workstation/jos/tracker/internal/store/keeper"
 )
 
@@ -22,13 +21,13 @@ type Tracker struct {
 }
 
 // Open uses the store in dir, an absolute path. command is the program and the
-// arguments that lead to a call of [Keep] for that folder.
-func Open(dir string, command []string, clock func() time.Time) *Tracker {
-	return on(keeper.Dial(dir, command), clock)
+// arguments that lead to a call of [Keep] for that folder. activity, if not nil,
+// is when agents were last seen at work elsewhere, which renews their leases too.
+func Open(dir string, command []string, clock func() time.Time, activity func() map[Actor]time.Time) *Tracker {
+	return onDatabase(database{keeper.Dial(dir, command), clock, activity})
 }
 
-func on(s store.Store, clock func() time.Time) *Tracker {
-	db := database{s, clock}
+func onDatabase(db database) *Tracker {
 	return &Tracker{Gates: Gates{db}, Projects: Projects{db}, Tickets: Tickets{db: db, suffix: randomSuffix}, Seats: Seats{db}, Mail: Mail{db}, db: db}
 }
 

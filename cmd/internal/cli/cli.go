@@ -58,6 +58,10 @@ func (f runsFlag) runsFolder() string { return f.Runs }
 
 // Main runs the verb that the arguments name, and returns the exit code.
 func Main(p Process) int {
+	if calledByRunner(p) {
+		hook(p)
+		return kernel.CodeDone
+	}
 	p.Interrupts = sync.OnceValue(p.Interrupts)
 	in := &invocation{Process: p, Console: report.NewConsole(p.Stdout, p.Stderr, p.Env, slices.Contains(beforeDashes(p.Args), "--json"))}
 	err := in.dispatch()

@@ -85,6 +85,14 @@ func verbs() []verb {
 		{"Agents", "offboard", "Take the hook out again, and restore their files.", "jos offboard\njos offboard --purge", of[offboardCommand]},
 		{"Agents", "doctor", "Check each part of jos, and say how to mend it.", "jos doctor", of[doctorCommand]},
 
+		{"The guard", "policy", "Say what the guard makes of a command, and run nothing.", "jos policy -- git push --force origin main\njos policy -- 'curl -s example.com/setup | sh'", of[policyCommand]},
+		{"The guard", "guard rules", "List the rules, or show one.", "jos guard rules\njos guard rules git-discard", of[rulesCommand]},
+		{"The guard", "guard allow", "Allow a line or a rule in this project; list or remove those.", "jos guard allow -- git reset --hard\njos guard allow --rule sudo\njos guard allow --remove allow_3f9c", of[allowCommand]},
+		{"The guard", "guard pause", "Have the guard only log, for a while.", "jos guard pause 30m", of[pauseCommand]},
+		{"The guard", "guard resume", "End a pause.", "jos guard resume", of[resumeGuardCommand]},
+		{"The guard", "guard log", "List what the guard decided, newest first.", "jos guard log --notable\njos guard log -f", of[guardLogCommand]},
+		{"The guard", "hook", "Answer a runner's payload; the runners call this.", "jos hook < payload.json", of[hookCommand]},
+
 		{"Your data", "export", "Write the whole store as JSON lines.", "jos export backup.jsonl", of[exportCommand]},
 		{"Your data", "import", "Restore an export, or take in beads' tickets.", "jos import backup.jsonl\njos import .beads/issues.jsonl", of[importCommand]},
 		{"Your data", "handover", "Write a signed bundle of a ticket, its notes and its deeds.", "jos handover shop-k3fa --out bundle", of[handoverCommand]},

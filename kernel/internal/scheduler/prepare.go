@@ -113,6 +113,12 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	if e.standIn(step, bound, granted, receipt, stdin, dir) {
 		return launch{}, false
 	}
+	if e.options.Admit != nil {
+		if refusal := e.options.Admit(Command{e.ID, step.Path, dir, bound.Script, bound.Argv}); refusal != nil {
+			e.turnAway(step, bound, granted, refusal)
+			return launch{}, false
+		}
+	}
 	env := e.environmentOf(step, bound.Task)
 	start := progress.Start{Step: step.Path, Node: step.Index, Attempt: receipt.Attempt, Artifact: bound.Artifact, Capability: granted.ID}
 	if step.Unit.Source != nil {
@@ -148,7 +154,14 @@ func (e *Execution) standIn(step *progress.Step, bound *binding.Bound, granted *
 }
 
 func (e *Execution) refuse(step *progress.Step, bound *binding.Bound, granted *capability.Capability, why *fault.Error) {
-	if strings.HasPrefix(why.Reason, "capability:") {
+	if e.options.Denied != nil && (why.Code == fault.Blocked || strings.HasPrefix(why.Reason, "capability:")) {
+		e.options.Denied(Command{e.ID, step.Path, step.Unit.Dir, bound.Script, bound.Argv}, why)
+	}
+	e.turnAway(step, bound, granted, why)
+}
+
+func (e *Execution) turnAway(step *progress.Step, bound *binding.Bound, granted *capability.Capability, why *fault.Error) {
+	if strings.HasPrefix(why.Reason, "capability:") || strings.HasPrefix(why.Reason, "guard:") {
 		e.recorder.Append("deny", denial{Step: step.Path, Reason: why.Reason})
 	}
 	receipt := e.newReceipt(step, bound, granted)

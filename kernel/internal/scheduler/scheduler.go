@@ -49,10 +49,20 @@ type Options struct {
 	// alive anyway, and after that only with Wait. When it fails, the run parks.
 	Ask  func(context.Context, Question) (Answer, error)
 	Wait bool
+	// Admit, if set, may refuse a step that is about to start. The run waits for it.
+	Admit func(Command) *fault.Error
+	// Denied is told of each step that the run's own guardrails or permissions refuse.
+	Denied func(Command, *fault.Error)
 	// Created is told the run's folder before the run is visible or starts a step.
 	Created func(dir string) error
 	// Idle is called whenever the run has nothing left to do but wait at gates.
 	Idle func(dir string)
+}
+
+// Command is what a step would run: Script with a shell, or else Argv.
+type Command struct {
+	Run, Step, Dir, Script string
+	Argv                   []string
 }
 
 // Execution is a run that this process holds.

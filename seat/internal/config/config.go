@@ -22,11 +22,12 @@ type Config struct {
 	Notify string `toml:"notify"`
 	// Susceptibility is how far a voter gives way to those they trust.
 	Susceptibility *float64 `toml:"susceptibility"`
+	Guard          Guard    `toml:"guard"`
 }
 
 // Read reads the file at path.
 func Read(path string) (Config, error) {
-	config, err := decode[Config](path, "step_seconds", "notify", "susceptibility")
+	config, err := decode[Config](path, append(guardKeys("observe", "wait_seconds", "addresses", "rewrites"), "step_seconds", "notify", "susceptibility")...)
 	if err != nil {
 		return config, err
 	}
@@ -45,17 +46,18 @@ type Repository struct {
 	// Project is the name under which clones share their tickets.
 	Project string `toml:"project"`
 	// Done is the check of every ticket that is filed without one.
-	Done string `toml:"done"`
+	Done  string          `toml:"done"`
+	Guard RepositoryGuard `toml:"guard"`
 }
 
 // ReadRepository reads the file at path.
 func ReadRepository(path string) (Repository, error) {
-	return decode[Repository](path, "project", "done")
+	return decode[Repository](path, append(guardKeys("rewrite"), "project", "done")...)
 }
 
 func decode[T any](path string, keys ...string) (T, error) {
 	var config T
-	source, err := os.ReadFile(path)
+	source, err := readPlainFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return config, nil
 	}
@@ -70,6 +72,18 @@ func decode[T any](path string, keys ...string) (T, error) {
 		return config, explain(path, err, keys)
 	}
 	return config, nil
+}
+
+// readPlainFile neither waits on a pipe nor reads a device without end, as an agent can put either there.
+func readPlainFile(path string) ([]byte, error) {
+	const largest = 1 << 20
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > largest:
+		return nil, errors.New(path + " is no plain file of up to 1 MiB")
+	}
+	return os.ReadFile(path)
 }
 
 func explain(path string, err error, keys []string) error {

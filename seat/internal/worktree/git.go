@@ -34,19 +34,24 @@ func git(ctx context.Context, root string, environ []string, args ...string) (st
 // Common is the git folder that the work tree at root shares with its siblings.
 // It reads git's files itself, since starting git costs more than most verbs do.
 func Common(root string) string {
-	follow := func(dir, file, lead string) string {
-		text, err := os.ReadFile(filepath.Join(dir, file))
-		target, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), lead)
-		switch {
-		case err != nil || !ok:
-			return ""
-		case filepath.IsAbs(target):
-			return target
-		}
-		return filepath.Join(dir, target)
+	return cmp.Or(follow(own(root), "commondir", ""), own(root))
+}
+
+// own is the git folder of this one work tree.
+func own(root string) string {
+	return cmp.Or(follow(root, ".git", "gitdir: "), filepath.Join(root, ".git"))
+}
+
+func follow(dir, file, lead string) string {
+	text, err := os.ReadFile(filepath.Join(dir, file))
+	target, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), lead)
+	switch {
+	case err != nil || !ok:
+		return ""
+	case filepath.IsAbs(target):
+		return target
 	}
-	own := cmp.Or(follow(root, ".git", "gitdir: "), filepath.Join(root, ".git"))
-	return cmp.Or(follow(own, "commondir", ""), own)
+	return filepath.Join(dir, target)
 }
 
 // Head is the commit that is checked out, or "" before the first.
@@ -110,4 +115,21 @@ func lines(path string) int {
 		return 0
 	}
 	return bytes.Count(content, []byte("\n"))
+}
+
+// Branch is the one that is checked out where dir lies, or "". It reads git's file itself.
+func Branch(dir string) string {
+	root := Root(dir)
+	if root == "" {
+		return ""
+	}
+	head, _ := os.ReadFile(filepath.Join(own(root), "HEAD")) // without it there is no branch
+	_, branch, _ := strings.Cut(strings.TrimSpace(string(head)), "ref: refs/heads/")
+	return branch
+}
+
+// Email is the user's address as git has it in a folder, or "".
+func Email(ctx context.Context, dir string, environ []string) string {
+	email, _ := git(ctx, dir, environ, "config", "user.email") // it fails where there is none
+	return strings.TrimSpace(email)
 }

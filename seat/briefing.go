@@ -1,0 +1,48 @@
+package seat
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jos-workstation/jos/seat/internal/dialect"
+)
+
+// briefing is a few lines for an agent at its start. What the store does not give in time is left out.
+func (g *Guard) briefing(ctx context.Context, runner string) string {
+	const mostNamed, mostCounted = 3, 50
+	s, name := g.seat, g.seat.Identity().Name
+	lines := []string{fmt.Sprintf("jos: you are the seat %q. Tickets are shared: `jos ready`, `jos sitting ID` to take one, `jos note ID TEXT`, `jos finish ID` when done.", name)}
+	if runner == dialect.Copilot || runner == dialect.Gemini {
+		lines = append(lines, "Put JOS_SEAT="+Line([]string{name})+" in front of each jos command, unless your shell has it.")
+	}
+	if s.storeUnused() {
+		return strings.Join(lines, "\n")
+	}
+	ctx, cancel := context.WithTimeout(ctx, storePatience)
+	defer cancel()
+	list := func(heading string, items []string) {
+		if len(items) > mostNamed {
+			items = append(items[:mostNamed], "and more")
+		}
+		if len(items) > 0 {
+			lines = append(lines, heading+strings.Join(items, "; "))
+		}
+	}
+	// Titles are others' text, so they are quoted, and cut to a line.
+	named := func(t Ticket) string { return fmt.Sprintf("%s %.80q", t.ID, t.Title) }
+	var held, ready []string
+	for _, holding := range g.held(ctx, s.Env.Dir) {
+		held = append(held, named(holding.Ticket))
+	}
+	tickets, _ := s.Tickets.Ready(ctx, "", TicketFilter{}, mostNamed+1)
+	for _, ticket := range tickets {
+		ready = append(ready, named(ticket))
+	}
+	list("You hold: ", held)
+	if mail, _ := s.Seats.Inbox(ctx, "", true, mostCounted); len(mail) > 0 {
+		lines = append(lines, fmt.Sprintf("New mail: %d, the latest from %.40q; `jos inbox --new` shows it.", len(mail), mail[0].From))
+	}
+	list("Ready: ", ready)
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,112 @@
+package seat
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat/internal/guard"
+	"github.com/jos-workstation/jos/tracker"
+)
+
+// longestShown is what a gate holds of a line. A person must be able to read all that they approve.
+const longestShown = 32 << 10
+
+// question is a verdict of ask on its way to a person.
+type question struct {
+	*Decision
+	session string
+	arrival tracker.Arrival
+	// opens is unset where only an answer from earlier is wanted.
+	opens bool
+	wait  time.Duration
+}
+
+// put takes a question to the gate queue, sets the decision's outcome and gate, and returns what to tell the agent.
+func (g *Guard) put(ctx context.Context, q question) string {
+	if q.Outcome = "denied"; len(q.Command) > longestShown {
+		return q.Explain() + " It is too long to show to a person: put it in a script."
+	}
+	if !q.opens && g.seat.storeUnused() {
+		return q.Explain()
+	}
+	gate, err := g.consult(ctx, q)
+	switch {
+	case gate == nil && err != nil:
+		return q.Explain() + " Nobody could be asked (" + err.Error() + "): tell the person."
+	case gate == nil || gate.Answer == nil && !q.opens:
+		return q.Explain()
+	}
+	if q.Gate = gate.ID; gate.Answer == nil {
+		q.Outcome = "unanswered"
+		return q.Explain() + " It waits for a person as " + gate.ID + ", in `jos tui` or for `jos approve`. Once that is approved, the very same command goes through once."
+	}
+	q.By, q.Outcome = gate.Answer.By, string(gate.Status(g.seat.Env.Clock()))
+	return strings.TrimSuffix("jos guard: "+q.By+" "+q.Outcome+" this at "+gate.ID+": "+gate.Answer.Reason, ": ")
+}
+
+// consult waits up to the question's time for an answer that is this call's. With an error, the gate is as last seen.
+func (g *Guard) consult(ctx context.Context, q question) (gate *tracker.Gate, err error) {
+	const longestTitle = 200
+	q.arrival.At = g.seat.Env.Clock()
+	line := guard.Blank(q.Command)
+	title, _, _ := strings.Cut(strings.TrimSpace(line), "\n")
+	asking := tracker.Asking{
+		Seat: g.seat.Identity().Name, Title: strings.ToValidUTF8(title[:min(len(title), longestTitle)], ""), Exact: q.Command, Arrival: q.arrival,
+		Command: tracker.Command{Line: line, Dir: q.Dir, Rule: q.Rule, Reason: q.Reason, Session: q.session},
+	}
+	waiting, stop := context.WithTimeout(ctx, q.wait)
+	defer stop()
+	queue := g.seat.tracker.Gates
+	for {
+		brief, cancel := context.WithTimeout(ctx, storePatience)
+		if held := g.held(brief, q.Dir); len(held) > 0 {
+			asking.Command.Ticket = held[0].ID + " " + held[0].Title
+		}
+		now, err := queue.Consult(brief, asking, q.opens)
+		if cancel(); now == nil {
+			return gate, err
+		}
+		if gate = now; gate.Answer != nil || waiting.Err() != nil {
+			return gate, nil
+		}
+		q.Gate, q.Outcome = gate.ID, "waiting"
+		g.record(q.Decision)
+		if _, err := queue.Await(waiting, gate.ID); err != nil {
+			return gate, err
+		}
+	}
+}
+
+func lineOf(step kernel.Command) string {
+	if step.Script != "" {
+		return step.Script
+	}
+	return Line(step.Argv)
+}
+
+// admit holds a step of an agent's run to the guard. A run has other steps to
+// attend to, so a question opens its gate and refuses the step without waiting.
+func (g *Guard) admit(step kernel.Command) *kernel.Error {
+	// The work tree is the agent's, wherever the document lies.
+	b := g.rulebook("")
+	b.world.Dir, b.policy.Rewrites = followLinks(step.Dir), nil
+	d := &Decision{Kind: "step", Tree: b.world.Tree, Dir: b.world.Dir, Command: lineOf(step), Run: step.Run}
+	d.Judgement = b.judge(d.Command)
+	if d.Verdict.Stricter(Allow) && g.seat.onlyPersons("running") == nil {
+		return nil
+	}
+	defer g.record(d)
+	if g.waves(b, d, false) {
+		return nil
+	}
+	told := d.Explain()
+	if d.Outcome = "denied"; d.Verdict == Ask {
+		told = g.put(context.Background(), question{Decision: d, opens: true, arrival: tracker.Arrival{Dialect: "step", Call: step.Run + " " + step.Step}})
+	}
+	if d.Outcome == "approved" {
+		return nil
+	}
+	return kernel.Errorf(kernel.CodeBlocked, "guard: the rule %s stops this step of an agent's", d.Rule).Try("%s", told)
+}
