@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"errors"
@@ -42,6 +43,12 @@ func (s *Seat) Doctor(ctx context.Context) (Checkup, error) {
 		{"git", s.checkGit},
 	} {
 		all = append(all, check.run(ctx).Of(check.part))
+	}
+	for _, finding := range s.checkGuard() {
+		// A file that does not parse has been named already.
+		if !slices.ContainsFunc(all, func(f Finding) bool { return f.Detail == finding.Detail }) {
+			all = append(all, finding.Of("guard"))
+		}
 	}
 	if m, err := s.Runners.machine(); err != nil {
 		all = append(all, onboard.Failure(err).Of("runners"))
@@ -135,4 +142,26 @@ func (s *Seat) checkGit(ctx context.Context) Finding {
 		return onboard.Found(onboard.Warning, "git does not run (%v), so gates and deeds cannot name a commit", err).Try("install git, and put it on the PATH")
 	}
 	return onboard.Found(onboard.Sound, "%s", strings.TrimSpace(string(version)))
+}
+
+func (s *Seat) checkGuard() []Finding {
+	var findings []Finding
+	health := s.Guard.Health()
+	for _, problem := range health.Problems {
+		findings = append(findings, onboard.Failure(problem))
+	}
+	if health.Observing {
+		findings = append(findings, onboard.Found(onboard.Warning, "it only logs").Try("take observe out of [guard] in %s", s.path("config.toml")))
+	}
+	if until := health.PausedUntil; !until.IsZero() {
+		findings = append(findings, onboard.Found(onboard.Warning, "it is paused for another %v", until.Sub(s.Env.Clock()).Round(time.Second)).Try("run `jos guard resume`"))
+	}
+	if faults := health.Faults; len(faults) > 0 {
+		findings = append(findings, onboard.Found(onboard.Warning, "calls let through by a fault in the last day: %d; the latest: %s", len(faults), cmp.Or(faults[0].Detail, faults[0].Reason)).
+			Try("`jos guard log` shows them; if a runner is newer than jos, upgrade jos"))
+	}
+	if len(findings) == 0 {
+		return []Finding{onboard.Found(onboard.Sound, "it is on, and has had no fault in the last day")}
+	}
+	return findings
 }
