@@ -21,5 +21,5 @@ tasks:
       - golangci-lint run ./...
 
   bench:
-    desc: Measure jos beside make, just and Task
+    desc: Measure jos beside make, just, Task and cc-safety-net
     cmds: ['go run ./cmd/internal/bench {{.CLI_ARGS}}']

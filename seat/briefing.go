@@ -4,18 +4,13 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"github.com/jos-workstation/jos/seat/internal/dialect"
 )
 
 // briefing is a few lines for an agent at its start. What the store does not give in time is left out.
-func (g *Guard) briefing(ctx context.Context, runner string) string {
+func (g *Guard) briefing(ctx context.Context) string {
 	const mostNamed, mostCounted = 3, 50
 	s, name := g.seat, g.seat.Identity().Name
 	lines := []string{fmt.Sprintf("jos: you are the seat %q. Tickets are shared: `jos ready`, `jos sitting ID` to take one, `jos note ID TEXT`, `jos finish ID` when done.", name)}
-	if runner == dialect.Copilot || runner == dialect.Gemini {
-		lines = append(lines, "Put JOS_SEAT="+Line([]string{name})+" in front of each jos command, unless your shell has it.")
-	}
 	if s.storeUnused() {
 		return strings.Join(lines, "\n")
 	}

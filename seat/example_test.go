@@ -34,5 +34,5 @@ func Example() {
 	_, _ = s.Close(), os.RemoveAll(home)
 	// Output:
 	// done by builder - verifies: true
-	// approving a gate is for persons, and JOS_SEAT makes this the agent "builder"
+	// approving a gate is for persons, and this is the agent "builder" (`jos seat` says why)
 }

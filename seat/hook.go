@@ -42,7 +42,7 @@ func (g *Guard) Hook(ctx context.Context, payload io.Reader, observe bool) (repl
 		g.recordFault(call.Runner, err.Error())
 		return call.Pass()
 	case call.Kind == dialect.Start:
-		return call.Brief(agent.Identity().Name, g.briefing(ctx, call.Runner))
+		return call.Brief(agent.Identity().Name, g.briefing(ctx))
 	case call.Kind == dialect.Other:
 		return call.Pass()
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat/internal/config"
+	"github.com/jos-workstation/jos/seat/internal/dialect"
 	"github.com/jos-workstation/jos/seat/internal/keys"
 	"github.com/jos-workstation/jos/seat/internal/policy"
 	"github.com/jos-workstation/jos/seat/internal/vault"
@@ -135,6 +136,12 @@ func identify(env Env) Identity {
 	if name := strings.TrimSpace(env.Getenv("JOS_SEAT")); name != "" {
 		return Identity{Name: name, Why: "named by JOS_SEAT"}
 	}
+	// These runners have no setting for JOS_SEAT. Claude Code's mark is no use: editors put it in people's own terminals.
+	for _, runner := range [][2]string{{"GEMINI_CLI", dialect.Gemini}, {"COPILOT_CLI", dialect.Copilot}, {"CURSOR_AGENT", dialect.Cursor}} {
+		if env.Getenv(runner[0]) != "" {
+			return Identity{Name: runner[1], Why: "its runner sets " + runner[0]}
+		}
+	}
 	if account, err := user.Current(); err == nil && account.Username != "" {
 		return Identity{Name: account.Username, Person: true, Why: byAccount}
 	}
@@ -151,7 +158,7 @@ func (s *Seat) onlyPersons(action string) error {
 }
 
 func notForAgents(action, agent string) *kernel.Error {
-	return kernel.Errorf(kernel.CodeNotDone, "%s is for persons, and JOS_SEAT makes this the agent %q", action, agent).
+	return kernel.Errorf(kernel.CodeNotDone, "%s is for persons, and this is the agent %q (`jos seat` says why)", action, agent).
 		Try("ask a person to do it, in `jos tui` or in a shell of their own")
 }
 

@@ -1,6 +1,6 @@
 // Command bench measures jos beside its peers, in one run on one machine, and
-// prints the ratios. Run it from the top of the repository, with make, just
-// and task on the PATH.
+// prints the ratios. Run it from the top of the repository, with make, just,
+// task and npm on the PATH.
 package main
 
 import (
@@ -14,7 +14,7 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 15, "how many times each long command runs")
-	only := flag.String("only", "", "the one row to measure: chains, start, verify or tickets")
+	only := flag.String("only", "", "the one row to measure: chains, start, hook, verify or tickets")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(*rounds, *only); err != nil {
@@ -47,7 +47,7 @@ func run(rounds int, only string) error {
 	for _, row := range []struct {
 		name    string
 		measure func(int) error
-	}{{"chains", b.chains}, {"start", b.startUp}, {"verify", b.verifying}, {"tickets", b.tickets}} {
+	}{{"chains", b.chains}, {"start", b.startUp}, {"hook", b.hooks}, {"verify", b.verifying}, {"tickets", b.tickets}} {
 		if only != "" && only != row.name {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -18,6 +19,7 @@ type bench struct{ dir, jos string }
 type subject struct {
 	name      string
 	argv, env []string
+	stdin     string
 	// do, if set, is timed in place of a command.
 	do    func() error
 	times []time.Duration
@@ -81,7 +83,9 @@ func (b bench) once(s *subject) (time.Duration, error) {
 		return time.Since(start), err
 	}
 	command := b.command(s.argv...)
-	command.Env = append(command.Env, s.env...)
+	if command.Env = append(command.Env, s.env...); s.stdin != "" {
+		command.Stdin = strings.NewReader(s.stdin)
+	}
 	start := time.Now()
 	if err := command.Run(); err != nil {
 		return 0, err
@@ -97,8 +101,15 @@ func compare(a, b *subject, must, aim float64) {
 	fmt.Printf("  %-44s %9.2f×", a.name+" / "+b.name, ratio)
 	for i, bound := range []float64{must, aim} {
 		if bound > 0 {
-			fmt.Printf("   %s ≤ %v: %s", []string{"must", "aim"}[i], bound, map[bool]string{true: "met", false: "MISSED"}[ratio <= bound])
+			fmt.Printf("   %s ≤ %v: %s", []string{"must", "aim"}[i], bound, met(ratio <= bound))
 		}
 	}
 	fmt.Println()
+}
+
+func met(is bool) string {
+	if is {
+		return "met"
+	}
+	return "MISSED"
 }

@@ -30,7 +30,7 @@ const (
 	manifestName  = "bundle.json"
 	signatureName = "bundle.sig"
 	// domain keeps the signature of a bundle from passing for that of anything else.
-	domain      = "jos bundle\n"
+	domain      = "jos bundle 1\n"
 	largestFile = 256 << 20
 )
 

@@ -82,9 +82,13 @@ func (s *shell) write(name string) {
 // overwrite is write where the old content is lost.
 func (s *shell) overwrite(name string) {
 	s.write(name)
-	if owner, target := s.owned(name); owner != nil && path.Dir(target) == owner.home && strings.HasPrefix(path.Base(target), ".") && !owner.isOurs(target) {
+	if owner, target := s.owned(name); owner != nil && path.Dir(target) == owner.home && isStartUpFile(path.Base(target)) && !owner.isOurs(target) {
 		s.flag(ruleChangeOutside, target)
 	}
+}
+
+func isStartUpFile(name string) bool {
+	return strings.HasPrefix(name, ".") && (strings.HasSuffix(name, "rc") || strings.HasSuffix(name, "profile") || among(name, ".gitconfig .zshenv .tmux.conf"))
 }
 
 // remember keeps what the line writes to a file, in case it then runs that.

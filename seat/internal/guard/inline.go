@@ -98,11 +98,11 @@ func (p program) call(at int, args [][]token) {
 		p.flag(ruleDatabase, name)
 	case among(name, "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf rimrafSync removeSync emptyDirSync"):
 		each(0, removeAll)
-	case among(name, "rmSync rmdirSync rm rmdir") && p.words["recursive"]:
+	case among(name, "rmSync rmdirSync rm rmdir remove") && p.words["recursive"]:
 		each(0, removeAll)
 	case name == "unlink" && len(args) == 0:
 		self(removeOne)
-	case among(name, "unlink unlinkSync rmSync rm rm_f"), among(receiver+"."+name, "os.remove File.delete FileUtils.remove"):
+	case among(name, "unlink unlinkSync rmSync rm rm_f"), among(receiver+"."+name, "os.remove Deno.remove File.delete FileUtils.remove"):
 		each(0, removeOne)
 	case among(name, "read_text read_bytes"):
 		self(show)

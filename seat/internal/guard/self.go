@@ -8,7 +8,11 @@ import (
 
 // What an agent could do to get out from under jos.
 
-const seatVariable = "JOS_SEAT"
+const (
+	seatVariable = "JOS_SEAT"
+	// agentMarks are the variables by which jos knows an agent's shell.
+	agentMarks = seatVariable + " GEMINI_CLI COPILOT_CLI CURSOR_AGENT"
+)
 
 func (s *shell) josHomes() []string { return []string{s.world.JosHome, s.home + "/.jos"} }
 
@@ -48,8 +52,8 @@ func isHookFile(target string, whole bool) bool {
 
 // setSeat judges an assignment that outlasts its line, and with which an agent would pass for the person.
 func (s *shell) setSeat(name, value string) {
-	if name == seatVariable && strings.TrimSpace(value) == "" && !s.away {
-		s.flag(ruleTamper, "without JOS_SEAT an agent passes for the person")
+	if among(name, agentMarks) && strings.TrimSpace(value) == "" && !s.away {
+		s.flag(ruleTamper, "without "+name+" an agent passes for the person")
 	}
 }
 
@@ -57,7 +61,7 @@ func personsVerbs() []string {
 	return []string{
 		"jos approve|reject|accept|trust|learn|import|onboard|offboard", "jos run|resume|replay|crystallize --approve", "jos seat add --person",
 		"jos seat grant !--quote", "jos keys trust|revoke", "jos guard pause|resume", "jos guard allow * !--list", "jos guard allow --rule|--remove",
-		"jos release --force", "jos edit --done", "jos receive --import --key", "jos secrets set|delete|migrate",
+		"jos release --force", "jos edit --done", "jos receive --import --key", "jos secrets set|delete|migrate|exec",
 	}
 }
 
@@ -84,7 +88,7 @@ func (s *shell) jos(c call) {
 	case first(verb) == "close":
 		s.flag(ruleClose, "")
 	}
-	if first(verb) == "run" || first(verb) == "secrets" {
+	if first(verb) == "run" {
 		s.runInner(inner, c.stdin)
 	}
 }

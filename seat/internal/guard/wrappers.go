@@ -97,7 +97,7 @@ func (s *shell) withAssignments(argv []string, stdin string) string {
 
 func (s *shell) env(c call) string {
 	o, inner := leadingOptions(c.args, "-u -C -S --unset --chdir --split-string"), s.subshell()
-	if o.has("-i --ignore-environment") || o.operand(0) == "-" || slices.Contains(o.values("-u --unset"), seatVariable) {
+	if o.has("-i --ignore-environment") || o.operand(0) == "-" || slices.ContainsFunc(o.values("-u --unset"), func(name string) bool { return among(name, agentMarks) }) {
 		inner.environ = append(slices.Clip(inner.environ), seatVariable+"=")
 	}
 	if o.has("-C --chdir") {

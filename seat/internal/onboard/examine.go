@@ -146,7 +146,7 @@ func (r runner) skips(unreadable string) string {
 func (e exam) seatName() Finding {
 	const risk = "so jos takes its agent for you"
 	if e.seatless != "" {
-		return Found(Warning, "%s has no setting that puts %s in its shell, %s", e.name, seatVariable, risk).Try("%s", e.seatless)
+		return Found(Warning, "%s has no setting that puts %s in its shell", e.name, seatVariable).Try("%s", e.seatless)
 	}
 	holder := e.targets()[len(e.files)-1]
 	switch _, found, err := holder.inspect(e.command); {

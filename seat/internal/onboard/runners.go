@@ -117,7 +117,7 @@ func (m Machine) cursor() runner {
 		name: "cursor", aliases: []string{"cursor-agent", "cursor-cli"}, folder: filepath.Join(m.UserHome, ".cursor"),
 		files: []file{{"hooks.json", settings{versioned: true, entry: flat,
 			hooks: []hook{{"beforeShellExecution", ""}, {"preToolUse", "Write|Delete"}, {"sessionStart", ""}}}}},
-		seatless: "start it as `JOS_SEAT=cursor cursor-agent`; in the editor that would name your own terminals too",
+		seatless: "jos goes by CURSOR_AGENT, which it sets; to be sure, start it as `JOS_SEAT=cursor cursor-agent`",
 		probe: probe{denial: "permission", payload: `{"conversation_id":"doctor","generation_id":"doctor","cursor_version":"0","workspace_roots":[DIR],` +
 			`"hook_event_name":"beforeShellExecution","cwd":DIR,"command":LINE}`},
 	}
@@ -133,7 +133,7 @@ func (m Machine) gemini() runner {
 		switches: []toggle{{key: "hooksConfig.enabled", off: "false", paths: configs}, {key: "hooksConfig.disabled", paths: configs}},
 		advice:   "Gemini CLI runs hooks only in folders that you trust",
 		// Gemini reads only the nearest .env: one of jos's would give way to a project's, and hide the user's own.
-		seatless: "start it as `JOS_SEAT=gemini gemini`, or make that an alias",
+		seatless: "jos goes by GEMINI_CLI, which it sets; to be sure, start it as `JOS_SEAT=gemini gemini`",
 		probe: probe{denial: "decision", payload: `{"session_id":"doctor","transcript_path":"","cwd":DIR,"timestamp":"2026-01-01T00:00:00.000Z",` +
 			`"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":LINE}}`},
 	}
@@ -153,7 +153,7 @@ func (m Machine) copilot() runner {
 				filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json")}},
 			{key: "disableAllHooks", off: "true", paths: []string{filepath.Join(folder, "hooks/jos.json")}},
 		},
-		seatless: "start it as `JOS_SEAT=copilot copilot`, or make that an alias",
+		seatless: "jos goes by COPILOT_CLI, which it sets; to be sure, start it as `JOS_SEAT=copilot copilot`",
 		probe:    probe{denial: "permissionDecision", payload: `{"sessionId":"doctor","timestamp":0,"cwd":DIR,"toolName":"bash","toolArgs":{"command":LINE}}`},
 	}
 }
