@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/documents"
 	"github.com/jos-workstation/jos/tui/internal/flow"
 	"github.com/jos-workstation/jos/tui/internal/gates"
+	"github.com/jos-workstation/jos/tui/internal/policy"
 	"github.com/jos-workstation/jos/tui/internal/tickets"
 )
 
@@ -19,6 +21,7 @@ import (
 func (m *model) table() action.Table {
 	return action.Table{
 		{Title: "Gates", Actions: m.gateActions()},
+		{Title: "Policy", Actions: m.policyActions()},
 		{Title: "Tickets", Actions: m.ticketActions()},
 		{Title: "Documents and runs", Actions: m.runActions()},
 		{Title: "Getting around", Actions: m.screenActions()},
@@ -70,7 +73,7 @@ func (m *model) runActions() []action.Action {
 		Help: "in Documents: list its runs", Command: "jos runs",
 		Do: plain(m.documents.Open),
 	}, {
-		Name: "verify", Keys: []string{"v"}, When: func() bool { return m.subject.Run != "" && !m.runOnScreen().Alive }, Otherwise: "Only a run that has ended has a seal to verify",
+		Name: "verify", Keys: []string{"v"}, When: func() bool { return cmp.Or(m.subject.Run, m.runOnScreen().Dir) != "" && !m.runOnScreen().Alive }, Otherwise: "Only a run that has ended has a seal to verify",
 		Help: "verify the run's ledger", Command: "jos ledger verify RUN",
 		Do: func(string) tea.Cmd { return m.verify() },
 	}, {
@@ -97,7 +100,7 @@ func (m *model) screenActions() []action.Action {
 	for i := range numbers {
 		numbers[i] = strconv.Itoa(i + 1)
 	}
-	lists := []string{documents.Name, gates.Name, tickets.Name, flow.Name}
+	lists := []string{documents.Name, gates.Name, tickets.Name, policy.Name, flow.Name}
 	return []action.Action{
 		{Name: "fold", Keys: []string{"enter", "space"}, Panes: []string{flow.Name}, When: m.flow.Foldable, Help: "in Flow: fold or unfold a nested flow", Do: plain(m.flow.Fold)},
 		{Name: "open", Keys: []string{"enter"}, Panes: lists, Quiet: true, Help: "go on to the graph, or to the detail", Do: plain(m.goIn)},

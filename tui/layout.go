@@ -17,8 +17,9 @@ import (
 const (
 	// twoColumns is the least width for more than one pane at a time.
 	twoColumns = 80
-	// leastBox is the height below which a box is not worth its borders.
+	// leastBox is the height below which a box is not worth its borders. Lists make do with leastList on average.
 	leastBox  = 6
+	leastList = 5
 	borders   = 2
 	bodyTop   = 1
 	widestBox = 110
@@ -59,10 +60,9 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		}
 	}
 	room := column.Dy()
-	cramped := room < leastBox*len(members)
-	main := m.number(m.source)
+	main, cramped := m.number(m.source), room < leastList*len(members)
 	if right {
-		main = m.number(m.detail)
+		main, cramped = m.number(m.detail), room < leastBox*len(members)
 	}
 	if focus := m.number(m.focus); cramped && slices.Contains(members, focus) {
 		main = focus
@@ -75,8 +75,8 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		heights[i] = min(1, left)
 		if others := len(members) - 1; !cramped {
 			least := max(leastBox, room/3/others)
-			if right && m.flow.Scene().Ticket != nil {
-				least = borders + 1 // a check has few steps, and a ticket much to read
+			if right && m.flow.Scene().Subject.IsRecord() {
+				least = borders + 1 // there is more to read than there are steps
 			}
 			heights[i] = min(max(m.panes[i].Rows()+borders, least), m.share(right, room)/others)
 		}
@@ -92,10 +92,7 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 // share is the most of a column that the panes beside its main one may take.
 // The graph gives way while the detail is being read.
 func (m *model) share(right bool, room int) int {
-	switch scene := m.flow.Scene(); {
-	case !right:
-		return room / 2
-	case m.focus == m.detail || m.focus != m.flow && (scene.Evidence != nil || scene.Ticket != nil):
+	if scene := m.flow.Scene(); right && (m.focus == m.detail || m.focus != m.flow && (scene.Evidence != nil || scene.Subject.IsRecord())) {
 		return room * 2 / 5
 	}
 	return room * 3 / 5

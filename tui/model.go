@@ -17,6 +17,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/flow"
 	"github.com/jos-workstation/jos/tui/internal/form"
 	"github.com/jos-workstation/jos/tui/internal/gates"
+	"github.com/jos-workstation/jos/tui/internal/policy"
 	"github.com/jos-workstation/jos/tui/internal/tickets"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
@@ -41,6 +42,7 @@ type model struct {
 	documents *documents.Pane
 	gates     *gates.Pane
 	tickets   *tickets.Pane
+	policy    *policy.Pane
 	flow      *flow.Pane
 	detail    *detail.Pane
 
@@ -68,10 +70,10 @@ type tickMsg time.Duration
 func newModel(look ui.Look, s *seat.Seat, feeds *feed.Feeds, tasks *work.Work, selected string) *model {
 	m := &model{
 		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name, home: s.Env.Getenv("HOME")},
-		documents: documents.New(look, selected), gates: gates.New(look), tickets: tickets.New(look), flow: flow.New(look), detail: detail.New(look),
-		typed: map[string]form.Values{},
+		documents: documents.New(look, selected), gates: gates.New(look), tickets: tickets.New(look), policy: policy.New(look),
+		flow: flow.New(look), detail: detail.New(look), typed: map[string]form.Values{},
 	}
-	m.panes = []slot{{Pane: m.documents}, {Pane: m.gates}, {Pane: m.tickets}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true}}
+	m.panes = []slot{{Pane: m.documents}, {Pane: m.gates}, {Pane: m.tickets}, {Pane: m.policy}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true}}
 	m.focus, m.source, m.actions = m.documents, m.documents, m.table()
 	return m
 }
@@ -136,9 +138,9 @@ func (m *model) show(subject ui.Subject) {
 
 func (m *model) focusOn(pane ui.Pane) {
 	m.focus = pane
-	if pane == m.tickets {
-		m.detail.ShowTicket()
-	} else if pane == m.flow && m.subject.Ticket != "" {
+	if pane == m.tickets || pane == m.policy {
+		m.detail.ShowRecord()
+	} else if pane == m.flow && m.subject.IsRecord() {
 		m.detail.ShowOutput()
 	}
 	if source, ok := pane.(ui.Source); ok {
@@ -170,8 +172,10 @@ func (m *model) toDialog(msg tea.Msg) tea.Cmd {
 func (m *model) keepTime() tea.Cmd {
 	var tick time.Duration
 	switch {
-	case m.flow.Scene().State.Status == kernel.Running || m.gates.CountsDown():
+	case m.flow.Scene().State.Status == kernel.Running:
 		tick = 500 * time.Millisecond
+	case m.gates.CountsDown():
+		tick = time.Second
 	case len(m.gates.Waiting()) > 0 || m.tickets.Ages():
 		tick = 30 * time.Second
 	}

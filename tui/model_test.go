@@ -83,7 +83,7 @@ func TestFrames(t *testing.T) {
 		width, height int
 		ascii         bool
 		keys          string
-	}{"gate": {80, 24, false, ""}, "ascii": {80, 24, true, ""}, "short": {80, 10, false, "4"}, "narrow": {50, 12, false, "5"}, "help": {100, 56, false, "?"}} {
+	}{"gate": {80, 24, false, ""}, "ascii": {80, 24, true, ""}, "short": {80, 10, false, "5"}, "narrow": {50, 12, false, "6"}, "help": {100, 64, false, "?"}} {
 		m := atAGate(t, themes.Options{ASCII: frame.ascii})
 		m.Update(tea.WindowSizeMsg{Width: frame.width, Height: frame.height})
 		golden(t, name, press(m, frame.keys))
@@ -91,7 +91,7 @@ func TestFrames(t *testing.T) {
 }
 
 func TestEverySizeIsFilledExactly(t *testing.T) {
-	for _, keys := range []string{"", "2", "4 j", "5 z", "?", "x w h y", "/ 世", "enter"} {
+	for _, keys := range []string{"", "2", "5 j", "6 z", "?", "x w h y", "/ 世", "enter"} {
 		m := atAGate(t, themes.Options{Color: true})
 		press(m, keys)
 		m.Update(feed.Queue{Err: errors.New("no store")})

@@ -58,7 +58,7 @@ func (m *model) wayBack() func() {
 		return func() { list.SetFilter("") }
 	case m.zoomed:
 		return func() { m.zoomed = false }
-	case m.focus == m.detail && (m.subject.Ticket != "" || m.needless(m.flow)):
+	case m.focus == m.detail && (m.subject.IsRecord() || m.needless(m.flow)):
 		return func() { m.focusOn(m.source) }
 	case m.focus == m.detail:
 		return func() { m.focusOn(m.flow) }
@@ -66,7 +66,7 @@ func (m *model) wayBack() func() {
 		return func() {
 			m.focus = m.source
 			m.flow.Follow()
-			m.detail.ShowTicket()
+			m.detail.ShowRecord()
 		}
 	case m.focus != m.documents:
 		return func() { m.focusOn(m.documents) }

@@ -30,6 +30,7 @@ type status struct {
 	runs                       feed.Runs
 	running, waiting, finished int
 	storeErr                   error
+	guard                      feed.Guard
 	notice                     ui.Notice
 	// notices counts them, so that each expires only itself.
 	notices int
@@ -50,6 +51,8 @@ func (s *status) update(msg tea.Msg) tea.Cmd {
 		if s.waiting, s.storeErr = len(msg.Waiting), msg.Err; msg.Rings {
 			return tea.Raw("\a")
 		}
+	case feed.Guard:
+		s.guard = msg
 	case feed.Board:
 		s.finished = 0
 		for i := range msg.Cards {
@@ -87,6 +90,11 @@ func (s *status) header(width int) string {
 		folder = filepath.Join("~", rest)
 	}
 	var counts string
+	if s.guard.Observing {
+		counts += look.Warn.Render(" " + look.Glyphs.Warning + " guard observing ")
+	} else if !s.guard.PausedUntil.IsZero() {
+		counts += look.Warn.Render(" " + look.Glyphs.Warning + " guard paused ")
+	}
 	if s.running > 0 {
 		counts += look.Running.Render(fmt.Sprintf(" %s %d running ", look.Glyphs.Running, s.running))
 	}
@@ -115,10 +123,13 @@ func (s *status) failure(err error) string {
 // footer is a message, if there is one, and the keys that fit. An error is shown in full, over the panes.
 func (s *status) footer(hints, always []ui.Hint, width int) []string {
 	var rows []string
-	if s.notice.Err != nil {
+	switch {
+	case s.notice.Err != nil:
 		rows = termtext.Wrap(s.failure(s.notice.Err), width-2)
-	} else if s.storeErr != nil {
+	case s.storeErr != nil:
 		rows = termtext.Wrap(s.failure(fmt.Errorf("gates cannot be listed, trying again: %s", s.storeErr.Error())), width-2)
+	case s.guard.Err != nil:
+		rows = termtext.Wrap(s.failure(fmt.Errorf("decisions cannot be followed, trying again: %s", s.guard.Err.Error())), width-2)
 	}
 	rows = rows[:min(len(rows), mostErrorRows)]
 	var lead string

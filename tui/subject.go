@@ -28,8 +28,24 @@ func (m *model) gateOnScreen() (seat.Gate, bool) {
 		gate, _ := m.gates.Selected()
 		return gate, gate.Waiting()
 	}
-	gate, waits := m.flow.Gate()
-	return gate, waits && m.runOnScreen().ID != ""
+	if id := m.subject.Decision.Gate; id != "" {
+		gate, _ := m.gates.Find(id)
+		return gate, gate.Waiting()
+	}
+	if gate, waits := m.flow.Gate(); waits && m.runOnScreen().ID != "" {
+		return gate, true
+	}
+	return m.loneCommand()
+}
+
+// loneCommand is an agent's command that is in view in Gates, where no other gate can be
+// meant: none else waits, and the run on screen has passed none that a late key could be for.
+func (m *model) loneCommand() (seat.Gate, bool) {
+	gate, _ := m.gates.Selected()
+	scene := m.flow.Scene()
+	return gate, gate.Kind == seat.CommandGate && gate.Waiting() && len(m.gates.Waiting()) == 1 &&
+		m.places()[m.number(m.gates)].Dy() > borders && m.focus != m.policy && scene.Subject == m.subject &&
+		!slices.ContainsFunc(scene.State.Steps, func(step kernel.Step) bool { return step.Gate.Human && step.Gate.Status != kernel.StepPending })
 }
 
 func (m *model) answer(ask func(seat.Gate) ui.Dialog) tea.Cmd {
@@ -53,7 +69,7 @@ func (m *model) jumpToGate() {
 // resumable is true of a parked run only once a gate of it has its answer.
 func (m *model) resumable() bool {
 	run := m.runOnScreen()
-	if run.ReplayOf != "" || m.subject.Ticket != "" { // a resumed check would finish no ticket
+	if run.ReplayOf != "" || m.subject.IsRecord() { // a resumed check would finish no ticket
 		return false
 	}
 	switch run.Status {
@@ -77,7 +93,7 @@ func (m *model) verify() tea.Cmd {
 
 func (m *model) replayable() bool {
 	run := m.runOnScreen()
-	return run.Code != nil && !run.Alive && m.subject.Ticket == ""
+	return run.Code != nil && !run.Alive && !m.subject.IsRecord()
 }
 
 func (m *model) replay() tea.Cmd {

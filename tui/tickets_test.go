@@ -36,7 +36,7 @@ func TestTicketFrames(t *testing.T) {
 }
 
 func TestEverySizeIsFilledWithTickets(t *testing.T) {
-	for _, keys := range []string{"", "z", "v", "n", "4"} {
+	for _, keys := range []string{"", "z", "v", "n", "5"} {
 		m := withTickets(t, themes.Options{Color: true}, uitest.Cards(t), "3 [ j")
 		press(m, keys)
 		fillsEverySize(t, m, keys)

@@ -23,6 +23,8 @@ import (
 // Run shows the documents under dir, an absolute path, until the user quits or
 // ctx ends. If dir is a document, it shows its folder with it selected.
 //
+// Meanwhile the guard brings agents' questions to the gate queue.
+//
 // It takes SIGINT over from the caller, since Ctrl-C in the user's editor raises
 // that here too. At any other time the signal quits.
 //
@@ -44,7 +46,11 @@ func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error 
 	var program *tea.Program
 	send := func(msg tea.Msg) { program.Send(msg) }
 	feeds, tasks := feed.New(s, dir, send), work.New(s, look, send)
-	program = tea.NewProgram(newModel(look, s, feeds, tasks, selected),
+	screen := newModel(look, s, feeds, tasks, selected)
+	leave, unattended := feeds.Attend()
+	defer leave()
+	screen.status.notice.Err = unattended
+	program = tea.NewProgram(screen,
 		tea.WithInput(in), tea.WithOutput(out), tea.WithEnvironment(s.Env.Environ), tea.WithoutSignalHandler())
 
 	ctx, release := untilInterrupted(ctx, tasks.Editing)
@@ -61,6 +67,7 @@ func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error 
 		}
 	})
 	_, screenErr := program.Run()
+	leave() // sealing runs takes a while, and nobody can answer meanwhile
 	stop()
 	parked, err := tasks.Leave()
 	helpers.Wait()

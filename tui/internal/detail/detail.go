@@ -1,4 +1,4 @@
-// Package detail is the pane that shows the selected step, ticket or gate in full.
+// Package detail is the pane that shows the selected step, ticket, gate or decision in full.
 package detail
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/feed"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
+	"github.com/jos-workstation/jos/tui/internal/words"
 )
 
 // Name is the pane's.
@@ -23,6 +24,7 @@ const (
 	documentTab = "Document"
 	ticketTab   = "Ticket"
 	requestTab  = "Request"
+	decisionTab = "Decision"
 )
 
 // Pane is a [ui.Pane].
@@ -44,6 +46,10 @@ func tabsOf(scene feed.Scene) []string {
 	switch {
 	case scene.Subject.IsRequest():
 		return []string{requestTab}
+	case scene.Subject.IsDecision() && scene.Runless():
+		return []string{decisionTab}
+	case scene.Subject.IsDecision():
+		return []string{decisionTab, outputTab, criteriaTab, ledgerTab}
 	case scene.Subject.Ticket == "":
 		return []string{outputTab, criteriaTab, ledgerTab, documentTab}
 	case scene.Runless():
@@ -101,6 +107,9 @@ func (p *Pane) write() {
 	case requestTab:
 		now.record = p.scene.Subject.Gate
 		p.text.Set(p.request())
+	case decisionTab:
+		now.record = p.scene.Subject.Decision.ID
+		p.text.Set(words.Decision(p.look, p.scene.Subject.Decision))
 	case documentTab:
 		p.text.Set(p.document())
 	}
@@ -119,8 +128,11 @@ func (p *Pane) Turn(by int) {
 // ShowOutput goes to the step's output, if there is a step.
 func (p *Pane) ShowOutput() { p.show(outputTab) }
 
-// ShowTicket goes back from a ticket's run to the ticket.
-func (p *Pane) ShowTicket() { p.show(ticketTab) }
+// ShowRecord goes back from a run to the ticket or the decision that it goes with.
+func (p *Pane) ShowRecord() {
+	p.show(ticketTab)
+	p.show(decisionTab)
+}
 
 func (p *Pane) show(tab string) {
 	if at := slices.Index(p.tabs.Names, tab); at >= 0 {

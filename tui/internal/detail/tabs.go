@@ -135,7 +135,7 @@ func (p *Pane) criteria() []string {
 func (p *Pane) ledger() []string {
 	ledger := p.scene.Ledger
 	switch {
-	case p.scene.Subject.Run == "":
+	case p.scene.Subject.Run == "" && p.scene.State.ID == "":
 		return p.quiet("Each run leaves a ledger. Press r to start one.")
 	case ledger == nil:
 		return nil

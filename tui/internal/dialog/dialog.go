@@ -36,8 +36,10 @@ type Dialog struct {
 	// taken until that has been drawn: an earlier y, or enter at a
 	// prompt, is held until then, and other keys are dropped.
 	Load func() Content
-	// Prompt, if set, asks for a line of text.
-	Prompt string
+	// Prompt, if set, asks for a line of text, which is Typed at first.
+	Prompt, Typed string
+	// Reply, if set, answers each line that is entered, off the screen's goroutine, and the dialog stays open.
+	Reply func(typed string) []string
 	// Overtaken, if set, sees every message. Lines from it replace the content and its choices for good.
 	Overtaken func(tea.Msg) []string
 
@@ -46,6 +48,8 @@ type Dialog struct {
 	stage  stage
 	held   string
 	page   int
+	// asked is the last line that Reply was given. An earlier one may take longer.
+	asked string
 }
 
 type stage int
@@ -63,16 +67,31 @@ type (
 		content Content
 	}
 	glancedMsg struct{ dialog *Dialog }
+	repliedMsg struct {
+		dialog *Dialog
+		typed  string
+		lines  []string
+	}
 )
 
 // Init starts loading.
 func (d *Dialog) Init() tea.Cmd {
+	d.editor.Insert(d.Typed)
 	if d.text.Set(d.Lines); d.Load == nil {
-		return nil
+		return d.ask()
 	}
 	d.stage = loading
 	d.text.Set([]string{d.Look.Muted.Render("Reading" + d.Look.Glyphs.Ellipsis)})
 	return func() tea.Msg { return loadedMsg{d, d.Load()} }
+}
+
+func (d *Dialog) ask() tea.Cmd {
+	typed := d.editor.Text()
+	if d.Reply == nil || typed == "" {
+		return nil
+	}
+	d.asked = typed
+	return func() tea.Msg { return repliedMsg{d, typed, d.Reply(typed)} }
 }
 
 // Update takes keys, the wheel and the dialog's own messages.
@@ -98,6 +117,11 @@ func (d *Dialog) Update(msg tea.Msg) (cmd tea.Cmd, open bool) {
 			d.held = "" // the screen is too small to show anything
 			return d.awaitGlance(), true
 		}
+	case repliedMsg:
+		if msg.dialog == d && msg.typed == d.asked {
+			d.text.Set(msg.lines)
+			d.text.Rewind(false)
+		}
 	case tea.MouseWheelMsg:
 		d.text.Move(ui.WheelRows(msg))
 	case tea.PasteMsg:
@@ -120,6 +144,8 @@ func (d *Dialog) press(msg tea.KeyPressMsg) (cmd tea.Cmd, open bool) {
 		return nil, false
 	case d.Prompt != "" && !scrolls && key != "enter" && key != "ctrl+c":
 		d.edit(msg)
+	case d.Reply != nil && key == "enter":
+		return d.ask(), true
 	case rows != 0:
 		d.text.Move(rows)
 	case d.stage == ready && d.offers(key):
@@ -163,6 +189,9 @@ func (d *Dialog) choose(key string) (cmd tea.Cmd, open bool) {
 func (d *Dialog) Hints() []ui.Hint {
 	var hints []ui.Hint
 	out := ui.Hint{Key: "esc", Label: "close"}
+	if d.Reply != nil {
+		hints = append(hints, ui.Hint{Key: "enter", Label: "try"}, ui.Hint{Key: "ctrl+u", Label: "clear"})
+	}
 	for _, choice := range d.Choices {
 		hints, out.Label = append(hints, choice.Hint), "back"
 	}

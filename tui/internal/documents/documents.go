@@ -175,7 +175,7 @@ func (p *Pane) View(width, height int) []string {
 	case p.Opened() && p.Len() == 0 && p.Filter() == "":
 		return widget.Note(p.look.Theme, "No runs yet. Press r to run it, or esc to go back.", width)
 	case !p.Opened() && len(p.found) == 0:
-		return widget.Note(p.look.Theme, "No .jos documents under this folder. One that you save appears here; `jos tui DIR` looks elsewhere.", width)
+		return widget.Note(p.look.Theme, "No .jos documents here. `jos init` writes one.", width)
 	}
 	return p.List.View(p.look.Theme, width, height, p.draw)
 }

@@ -31,6 +31,8 @@ type Feeds struct {
 	// And to list the tickets, and to read what the store has of the subject.
 	reboard, relook signal
 
+	presence presence
+
 	mutex    sync.Mutex
 	want     Want
 	doubtful []string
@@ -39,7 +41,7 @@ type Feeds struct {
 // New makes the feeds for the documents under root, and the tickets of its project.
 func New(s *seat.Seat, root string, send func(tea.Msg)) *Feeds {
 	return &Feeds{
-		seat: s, tickets: s.Tickets.At(root), root: root, send: send,
+		seat: s, tickets: s.Tickets.At(root), root: root, send: send, presence: presence{guard: s.Guard},
 		relist: newSignal(), reread: newSignal(), reopen: newSignal(), recheck: newSignal(), reboard: newSignal(), relook: newSignal(),
 	}
 }
@@ -47,7 +49,7 @@ func New(s *seat.Seat, root string, send func(tea.Msg)) *Feeds {
 // Run feeds until ctx ends.
 func (f *Feeds) Run(ctx context.Context) {
 	var all sync.WaitGroup
-	for _, feed := range []func(context.Context){f.documents, f.runs, f.gates, f.board, f.awaitStore, f.scenes} {
+	for _, feed := range []func(context.Context){f.documents, f.runs, f.gates, f.board, f.guard, f.awaitStore, f.scenes} {
 		all.Go(func() { feed(ctx) })
 	}
 	all.Wait()

@@ -25,9 +25,9 @@ type Queue struct {
 
 // Find looks for a gate in both lists.
 func (q Queue) Find(id string) (seat.Gate, bool) {
-	for _, gate := range slices.Concat(q.Waiting, q.Answered) {
-		if gate.ID == id {
-			return gate, true
+	for _, gates := range [][]seat.Gate{q.Waiting, q.Answered} {
+		if at := slices.IndexFunc(gates, func(gate seat.Gate) bool { return gate.ID == id }); at >= 0 {
+			return gates[at], true
 		}
 	}
 	return seat.Gate{}, false

@@ -50,9 +50,9 @@ type Scene struct {
 	Unread error
 }
 
-// Runless reports whether the subject is a ticket or a gate with no run to draw.
+// Runless reports whether the subject is a ticket, a decision or a gate with no run to draw.
 func (s Scene) Runless() bool {
-	return s.Subject.Ticket != "" && len(s.State.Steps) == 0 || s.Subject.IsRequest()
+	return s.Subject.IsRecord() && len(s.State.Steps) == 0 || s.Subject.IsRequest()
 }
 
 // Finding is what the replay on screen found for a step, if anything.

@@ -92,6 +92,11 @@ func (c *camera) open(want Want) {
 		if c.run, scene.Err = kernel.Open(want.Run); scene.Err == nil {
 			c.follows = want.Gate != "" || c.run.Summary().Next == ""
 		}
+	case want.Decision.Run != "":
+		c.follows = false
+		if dir, err := c.seat.Runs.Find(want.Decision.Run); err == nil {
+			c.run, _ = kernel.Open(dir) // the decision is worth showing without its run
+		}
 	case want.Document != "":
 		var plan *kernel.Plan
 		if plan, scene.Err = c.seat.Documents.Plan(want.Document, kernel.PlanOptions{}); scene.Err == nil {
@@ -112,7 +117,7 @@ func (c *camera) read(ctx context.Context, changed bool) bool {
 	if scene.Step = c.want.Step; scene.Step < 0 || scene.Step >= len(scene.State.Steps) {
 		scene.Step = liveliest(scene.State, c.want.Gate, before.Step)
 	}
-	if changed && c.want.Ledger && c.want.Run != "" {
+	if changed && c.want.Ledger && cmp.Or(scene.State.Dir, c.want.Run) != "" {
 		scene.Ledger = readLedger(cmp.Or(scene.State.Dir, c.want.Run))
 	}
 	if c.run == nil || !changed && scene.State.Status != kernel.Running {

@@ -110,6 +110,9 @@ func (p *Pane) CountsDown() bool {
 	})
 }
 
+// Find looks for a gate in both tabs.
+func (p *Pane) Find(id string) (seat.Gate, bool) { return p.queue.Find(id) }
+
 // Answered reports whether a gate has its answer.
 func (p *Pane) Answered(id string) bool {
 	gate, _ := p.queue.Find(id)
@@ -153,7 +156,7 @@ func (p *Pane) View(width, height int) []string {
 	case p.tabs.Current == answeredTab:
 		return widget.Note(p.look.Theme, "Gates that have been answered are kept here.", width)
 	}
-	return widget.Note(p.look.Theme, "Nothing waits for you. Gates from any terminal appear here.", width)
+	return widget.Note(p.look.Theme, "Nothing waits for you, from any run or agent.", width)
 }
 
 func (p *Pane) draw(gate seat.Gate, width int) string {
@@ -172,6 +175,9 @@ func (p *Pane) draw(gate seat.Gate, width int) string {
 	const leastName, frame = 4, len("x  >  ") + 1
 	name := termtext.Plain(gate.Name)
 	room := max(width-frame-termtext.Width(state)-termtext.Width(termtext.Plain(gate.Step)), leastName)
+	if gate.Kind == seat.CommandGate {
+		room = max(room, width/4) // no command fits, and who asks matters as much
+	}
 	gate.Name = termtext.Fit(name, min(termtext.Width(name), room), p.look.Glyphs.Ellipsis)
 	return widget.Spread(p.look.Theme, style.Render(glyph)+" "+words.Asked(p.look, gate), state, width-1)
 }

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/jos-workstation/jos/seat"
 	"github.com/jos-workstation/jos/themes"
 )
 
@@ -18,18 +19,26 @@ type Look struct {
 	Root string
 }
 
-// Subject is what the right side of the screen shows: a document, a ticket or
-// a gate, and the run that goes with it, if one does.
+// Subject is what the right side of the screen shows: a document, a ticket, a
+// gate or a decision of the guard, and the run that goes with it, if one does.
 type Subject struct {
 	Document string
 	// Run is the run's folder.
 	Run    string
 	Gate   string
 	Ticket string
+	// Decision is whole, since the log cannot be asked for one.
+	Decision seat.Decision
 }
 
 // IsRequest reports whether the subject is a gate with no run behind it.
 func (s Subject) IsRequest() bool { return s.Gate != "" && s.Run == "" }
+
+// IsDecision reports whether the subject is one.
+func (s Subject) IsDecision() bool { return s.Decision.ID != "" }
+
+// IsRecord is true of a ticket and of a decision, whose run is only there to look at.
+func (s Subject) IsRecord() bool { return s.Ticket != "" || s.IsDecision() }
 
 // Pane is one box on the screen. None of its methods waits for anything.
 type Pane interface {

@@ -53,6 +53,9 @@ func (l *List[T]) SetFilter(text string) {
 // Len is the number of rows that pass the filter.
 func (l *List[T]) Len() int { return len(l.shown) }
 
+// Above is how many rows the last view left out at its top.
+func (l *List[T]) Above() int { return min(l.top, l.cursor) }
+
 // ID is that of the selected row, or "".
 func (l *List[T]) ID() string {
 	if l.cursor >= len(l.shown) {

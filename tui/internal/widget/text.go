@@ -6,6 +6,9 @@ import (
 	"github.com/jos-workstation/jos/themes/termtext"
 )
 
+// Hang marks the column of a line at which the rows that it wraps onto begin. No safe text has it.
+const Hang = "\x1f"
+
 // Text is safe lines that wrap and scroll. It wraps only those that it comes to.
 type Text struct {
 	// Follow keeps the end in view. Scrolling up clears it, and reaching the end sets it.
@@ -40,10 +43,14 @@ func (t *Text) rows(line int) []string {
 		return t.wrapped[line]
 	}
 	text := strings.TrimPrefix(t.lines[line], t.Rule)
-	rule := t.lines[line][:len(t.lines[line])-len(text)]
-	rows := termtext.Wrap(text, t.width-termtext.Width(rule))
+	lead := t.lines[line][:len(t.lines[line])-len(text)]
+	margin := lead
+	if name, value, hangs := strings.Cut(text, Hang); hangs {
+		lead, margin, text = lead+name, margin+strings.Repeat(" ", termtext.Width(name)), value
+	}
+	rows := termtext.Wrap(text, t.width-termtext.Width(margin))
 	for i, row := range rows {
-		rows[i] = rule + row
+		rows[i], lead = lead+row, margin
 	}
 	t.wrapped[line] = rows
 	return rows

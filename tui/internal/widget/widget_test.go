@@ -17,6 +17,14 @@ func items(ids string) (all []widget.Item[string]) {
 	return all
 }
 
+func TestAFieldWrapsUnderItsValue(t *testing.T) {
+	var text widget.Text
+	text.Set([]string{"why  " + widget.Hang + "it cannot be undone"})
+	uitest.Frame(t, text.View(16, 5), `
+why  it cannot
+     be undone`)
+}
+
 func TestListKeepsItsSelectionByID(t *testing.T) {
 	var list widget.List[string]
 	list.Set(items("a b c"))

@@ -12,7 +12,7 @@ func Asked(look ui.Look, gate seat.Gate) string {
 	if gate.Kind == seat.FlowGate {
 		return Gate(look, gate.Name, gate.Step)
 	}
-	return termtext.Plain(gate.Name) + ": " + termtext.Plain(gate.Step)
+	return termtext.Plain(gate.Name) + ": " + termtext.Visible(gate.Step)
 }
 
 // TimeLeft is how long a gate can still be answered, or "" if there is no limit.
@@ -26,6 +26,9 @@ func TimeLeft(look ui.Look, gate seat.Gate) string {
 // Request is all that a gate with no run is about, with nothing hidden.
 func Request(look ui.Look, evidence seat.Evidence) []string {
 	heading := look.Title.Render(termtext.Visible(evidence.Name) + " asks: " + termtext.Visible(evidence.Step))
+	if evidence.Kind == seat.CommandGate {
+		heading = look.Title.Render(termtext.Visible(evidence.Name) + " asks to run:")
+	}
 	var facts []string
 	for _, fact := range evidence.Facts {
 		facts = append(facts, Field(look, termtext.Visible(fact.Name), termtext.Visible(fact.Value))...)

@@ -9,14 +9,15 @@ import (
 	"github.com/jos-workstation/jos/seat"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/widget"
 )
 
-// Field is a value behind its name, or nothing for an empty one. The value must be safe.
+// Field is a value behind its name, or nothing for an empty one. The value must be safe, and go into a [widget.Text].
 func Field(look ui.Look, name, value string) []string {
 	if value == "" {
 		return nil
 	}
-	return []string{look.Muted.Render(fmt.Sprintf("%-9s", name)) + " " + value}
+	return []string{look.Muted.Render(fmt.Sprintf("%-9s", name)) + " " + widget.Hang + value}
 }
 
 // Bar draws a share, from 0 to 1.
