@@ -20,6 +20,9 @@ type Config struct {
 	StepSeconds *float64 `toml:"step_seconds"`
 	// Notify is a command line that the TUI runs when a gate opens.
 	Notify string `toml:"notify"`
+	// Theme names the one to draw with, and Keys replaces the keys of actions, by their names.
+	Theme string              `toml:"theme"`
+	Keys  map[string][]string `toml:"keys"`
 	// Susceptibility is how far a voter gives way to those they trust.
 	Susceptibility *float64 `toml:"susceptibility"`
 	Guard          Guard    `toml:"guard"`
@@ -27,7 +30,7 @@ type Config struct {
 
 // Read reads the file at path.
 func Read(path string) (Config, error) {
-	config, err := decode[Config](path, append(guardKeys("observe", "wait_seconds", "addresses", "rewrites"), "step_seconds", "notify", "susceptibility")...)
+	config, err := decode[Config](path, append(guardKeys("observe", "wait_seconds", "addresses", "rewrites"), "step_seconds", "notify", "theme", "keys", "susceptibility")...)
 	if err != nil {
 		return config, err
 	}

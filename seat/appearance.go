@@ -1,0 +1,18 @@
+package seat
+
+import "cmp"
+
+// Appearance is how the user wants jos to look, and which keys they want.
+type Appearance struct {
+	// Theme is JOS_THEME, or else the config's, or "". ThemesDir holds the user's own.
+	Theme, ThemesDir string
+	// Keys is by the name of the action. ConfigPath is where it was read from.
+	Keys       map[string][]string
+	ConfigPath string
+}
+
+// Appearance reads it. With an error, it still has all that could be read.
+func (s *Seat) Appearance() (Appearance, error) {
+	config, err := s.config()
+	return Appearance{Theme: cmp.Or(s.Env.Getenv("JOS_THEME"), config.Theme), ThemesDir: s.path("themes"), Keys: config.Keys, ConfigPath: s.path("config.toml")}, err
+}
