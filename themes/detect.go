@@ -2,6 +2,7 @@ package themes
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -11,10 +12,13 @@ type Options struct {
 	Color bool
 	// ASCII restricts glyphs and borders to ASCII.
 	ASCII bool
+	// Depth is what a theme's colours are reduced to.
+	Depth Depth
 }
 
 // Detect works out the options from the environment and from whether the
-// output is a terminal. It reads NO_COLOR, TERM, JOS_ASCII and the locale.
+// output is a terminal. It reads NO_COLOR, TERM, COLORTERM, JOS_ASCII and the
+// locale.
 func Detect(getenv func(string) string, terminal bool) Options {
 	term := getenv("TERM")
 	asked := getenv("JOS_ASCII")
@@ -23,7 +27,23 @@ func Detect(getenv func(string) string, terminal bool) Options {
 	return Options{
 		Color: terminal && getenv("NO_COLOR") == "" && term != "dumb",
 		ASCII: (asked != "" && asked != "0") || lacksGlyphs || namesOtherCharset(locale),
+		Depth: depth(term, getenv("COLORTERM")),
 	}
+}
+
+// depth knows some terminals by name, since ssh passes TERM on but not COLORTERM.
+func depth(term, colorterm string) Depth {
+	names := func(part string) bool { return strings.Contains(term, part) }
+	switch {
+	case term == "linux" || term == "vt100":
+		return Colors16
+	case colorterm == "truecolor" || colorterm == "24bit",
+		slices.ContainsFunc([]string{"direct", "kitty", "ghostty", "alacritty", "wezterm", "foot"}, names):
+		return TrueColor
+	case names("256color"):
+		return Colors256
+	}
+	return Colors16
 }
 
 // namesOtherCharset reads language_TERRITORY.charset@modifier. A locale without

@@ -1,7 +1,14 @@
 package themes
 
+import "image/color"
+
 // Theme is the styles and glyphs for one output.
 type Theme struct {
+	Name string
+	// Background and Foreground are for a program that fills the screen. They
+	// are nil where the terminal's own are to stay.
+	Background, Foreground color.Color
+
 	// Color reports whether the styles emit escapes. When it is false, strip
 	// the colours from a step's output too.
 	Color bool
@@ -16,20 +23,6 @@ type Theme struct {
 	Border, FocusedBorder Style
 
 	Glyphs Glyphs
-}
-
-// Default returns the theme that uses the terminal's own palette.
-func Default(options Options) *Theme {
-	theme := &Theme{Color: options.Color, Glyphs: unicodeGlyphs()}
-	if options.ASCII {
-		theme.Glyphs = asciiGlyphs()
-	}
-	if options.Color {
-		if err := theme.applyPalette(terminalPalette); err != nil {
-			panic("themes: embedded terminal.toml: " + err.Error())
-		}
-	}
-	return theme
 }
 
 // Status returns the glyph and style for the state of a document, run, step or

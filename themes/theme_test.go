@@ -42,13 +42,6 @@ func TestRender(t *testing.T) {
 	}
 }
 
-func TestPaletteWithUnknownColorNamesTheStyle(t *testing.T) {
-	err := new(Theme).applyPalette(`bad = { color = "crimson" }`)
-	if err == nil || !strings.Contains(err.Error(), `style bad: unknown color "crimson"`) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestGlyphsAreOneCellWide(t *testing.T) {
 	for _, ascii := range []bool{false, true} {
 		for field, value := range reflect.ValueOf(Default(Options{ASCII: ascii}).Glyphs).Fields() {
