@@ -35,6 +35,8 @@ type Evidence struct {
 	Next []kernel.Upcoming `json:"next"`
 	// Drift is how the work tree and the documents have changed since the gate opened.
 	Drift []string `json:"drift"`
+	// Diff is the work tree's part of that, line by line.
+	Diff Diff `json:"diff,omitzero"`
 	// Facts is what there is to know of a gate that has no run.
 	Facts []Fact `json:"facts,omitempty"`
 }
@@ -65,7 +67,8 @@ func (g *Gates) Evidence(ctx context.Context, gate Gate) (Evidence, error) {
 	}
 	evidence.Stdout, evidence.Stderr, evidence.Omitted = stdout.Text, stderr.Text, stdout.Omitted+stderr.Omitted
 	if waiting, waits := gateOf(run, gate.ID); waits {
-		evidence.Next, evidence.Drift = run.Outlook(waiting, true), g.seat.Runs.Drift(ctx, run)
+		evidence.Next = run.Outlook(waiting, true)
+		evidence.Drift, evidence.Diff = g.seat.Runs.driftInFull(ctx, run)
 	}
 	return evidence, nil
 }

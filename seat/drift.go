@@ -20,6 +20,9 @@ const treeNote = "tree.json"
 // since it stopped. Anyway or Rerun gets past it.
 var ErrDrift = errors.New("the work tree has moved")
 
+// Diff is how the files of a work tree have changed, cut to what a person can read.
+type Diff = worktree.Diff
+
 func (r *Runs) takeNote(ctx context.Context, root, runDir string) (worktree.Note, error) {
 	return worktree.Take(ctx, root, r.seat.Env.Environ, r.seat.Home, filepath.Dir(runDir))
 }
@@ -34,31 +37,49 @@ func (r *Runs) noteTree(dir string) error {
 	if err != nil {
 		return kernel.Errorf(kernel.CodeNotDone, "changes to the work tree will not be noticed at this gate: %v", err)
 	}
+	note.Keep()
 	return stored.Write(filepath.Join(dir, treeNote), note)
 }
 
 // Drift says, a line each, what has changed under a run since it stopped. While
 // steps of the run are at work they move the tree themselves, and it is not compared.
 func (r *Runs) Drift(ctx context.Context, run *kernel.Run) []string {
-	var lines []string
+	lines, _, _ := r.compareTree(ctx, run)
+	return lines
+}
+
+// driftInFull is Drift with its diff.
+func (r *Runs) driftInFull(ctx context.Context, run *kernel.Run) ([]string, Diff) {
+	lines, before, now := r.compareTree(ctx, run)
+	if before == nil || len(lines) == 0 {
+		return lines, Diff{}
+	}
+	diff, err := before.Diff(ctx, r.seat.Env.Environ, now)
+	if err != nil {
+		lines = append(lines, fmt.Sprintf("there is no diff: %v", err))
+	}
+	return lines, diff
+}
+
+// compareTree is Drift with the two notes that were compared. before is nil if none were.
+func (r *Runs) compareTree(ctx context.Context, run *kernel.Run) (lines []string, before *worktree.Note, now worktree.Note) {
 	for _, path := range run.Edited() {
 		lines = append(lines, filepath.Base(path)+" was edited; the run would go on with the plan as it was")
 	}
 	summary := run.Summary()
 	if len(run.Gates()) == 0 || summary.Status == kernel.Running {
-		return lines
+		return lines, nil, now
 	}
 	before, err := stored.Read[worktree.Note](filepath.Join(summary.Dir, treeNote), worktree.Format)
 	if before != nil {
-		var now worktree.Note
 		if now, err = r.takeNote(ctx, before.Root, summary.Dir); err == nil {
-			return append(lines, before.Drift(now)...)
+			return append(lines, before.Drift(now)...), before, now
 		}
 	}
 	if err != nil {
 		lines = append(lines, fmt.Sprintf("the work tree cannot be compared: %v", err))
 	}
-	return lines
+	return lines, nil, now
 }
 
 func (r *Runs) checkDrift(ctx context.Context, run *kernel.Run, anyway bool) error {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 )
 
@@ -66,5 +67,35 @@ func (c *Console) Evidence(e seat.Evidence) {
 	}
 	for _, line := range e.Drift {
 		c.Line("  " + theme.Warn.Render(theme.Glyphs.Warning) + " " + termtext.Visible(line))
+	}
+	c.diff(e.Diff)
+}
+
+func (c *Console) diff(diff seat.Diff) {
+	theme := c.Theme()
+	for _, file := range diff.Files {
+		heading := "  " + theme.Title.Render(termtext.Visible(file.Path))
+		if file.Remark != "" {
+			heading += "  " + theme.Muted.Render("("+termtext.Visible(file.Remark)+")")
+		}
+		c.Line("")
+		c.Line(heading)
+		for _, line := range file.Lines {
+			switch line = termtext.Visible(line); line[0] {
+			case '+':
+				line = theme.Good.Render(line)
+			case '-':
+				line = theme.Bad.Render(line)
+			case '@':
+				line = theme.Muted.Render(line)
+			}
+			c.Line("    " + line)
+		}
+		if file.Omitted > 0 {
+			c.Linef("    (%s left out)", themes.Count(file.Omitted, "more line"))
+		}
+	}
+	if diff.Omitted > 0 {
+		c.Linef("  (%s left out)", themes.Count(diff.Omitted, "more file"))
 	}
 }

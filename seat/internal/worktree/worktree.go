@@ -37,6 +37,8 @@ type Note struct {
 	Head   string `json:"head"`
 	// Changes holds a fingerprint of each file that is not as committed. Ignored files are left out.
 	Changes map[string]string `json:"changes"`
+	// Texts holds the text of some of those. See [Note.Keep].
+	Texts map[string]string `json:"texts,omitempty"`
 }
 
 // Take notes the work tree at root, leaving out what is under the given folders.
@@ -69,7 +71,12 @@ func changedFile(record string) string {
 	return ""
 }
 
-const deleted = "deleted"
+const (
+	// noCommit is the head, as git's status names it, before the first commit.
+	noCommit = "(initial)"
+	deleted  = "deleted"
+	linkMark = "link "
+)
 
 func fingerprint(path string) string {
 	const largestHashed = 32 << 20
@@ -79,7 +86,7 @@ func fingerprint(path string) string {
 		return deleted
 	case info.Mode()&os.ModeSymlink != 0:
 		target, _ := os.Readlink(path) // a link that went away has changed either way
-		return "link " + strings.ToValidUTF8(target, "?")
+		return linkMark + strings.ToValidUTF8(target, "?")
 	case info.Mode().IsRegular() && info.Size() <= largestHashed:
 		if file, err := os.Open(path); err == nil {
 			defer file.Close()
@@ -98,14 +105,8 @@ func (n Note) Drift(now Note) []string {
 	if n.Head != now.Head {
 		lines = append(lines, fmt.Sprintf("HEAD moved from %.10s to %.10s", n.Head, now.Head))
 	}
-	all := maps.Clone(n.Changes)
-	if all == nil {
-		all = map[string]string{}
-	}
-	maps.Copy(all, now.Changes)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		switch before, after := n.Changes[name], now.Changes[name]; {
-		case before == after:
+	for _, name := range n.moved(now) {
+		switch after := now.Changes[name]; {
 		case after == deleted || after == "" && fingerprint(filepath.Join(n.Root, name)) == deleted:
 			lines = append(lines, name+" was deleted")
 		case after == "":
@@ -115,4 +116,12 @@ func (n Note) Drift(now Note) []string {
 		}
 	}
 	return lines
+}
+
+// moved names, in order, the files whose uncommitted changes are not as noted.
+func (n Note) moved(now Note) []string {
+	all := map[string]string{}
+	maps.Copy(all, n.Changes)
+	maps.Copy(all, now.Changes)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return n.Changes[name] == now.Changes[name] })
 }

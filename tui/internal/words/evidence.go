@@ -5,6 +5,7 @@ import (
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 )
@@ -78,6 +79,36 @@ func Drift(look ui.Look, changes []string) []string {
 	return lines
 }
 
+// Diff is the changes to a work tree, file by file, with nothing hidden.
+func Diff(look ui.Look, diff seat.Diff) []string {
+	var files [][]string
+	for _, file := range diff.Files {
+		lines := []string{look.Title.Render("Changes to " + termtext.Visible(file.Path) + ":")}
+		if file.Remark != "" {
+			lines[0] += " " + look.Warn.Render(termtext.Visible(file.Remark))
+		}
+		for _, line := range file.Lines {
+			switch line = termtext.Visible(line); line[0] {
+			case '+':
+				line = look.Good.Render(line)
+			case '-':
+				line = look.Bad.Render(line)
+			case '@':
+				line = look.Muted.Render(line)
+			}
+			lines = append(lines, "  "+line)
+		}
+		if file.Omitted > 0 {
+			lines = append(lines, look.Warn.Render(themes.Count(file.Omitted, "more line")+" left out."))
+		}
+		files = append(files, lines)
+	}
+	if diff.Omitted > 0 {
+		files = append(files, []string{look.Warn.Render(themes.Count(diff.Omitted, "more file") + " left out.")})
+	}
+	return Sections(files...)
+}
+
 // Printed is a step's output, each line made safe with clean.
 func Printed(look ui.Look, stdout, stderr string, omitted int64, clean func(string) string) []string {
 	var lines []string
@@ -101,5 +132,10 @@ func Evidence(look ui.Look, answering string, evidence seat.Evidence) []string {
 	if len(printed) == 0 {
 		printed = []string{look.Muted.Render("It printed nothing.")}
 	}
-	return Sections(Drift(look, evidence.Drift), Next(look, answering, evidence.Next), append(step, Verdicts(look, evidence.Criteria)...), printed)
+	const mostNamed = 8
+	drift := evidence.Drift
+	if len(drift) > mostNamed {
+		drift = append(drift[:mostNamed-1:mostNamed-1], fmt.Sprintf("and %d more, which `jos gates %s` lists", len(drift)-mostNamed+1, evidence.ID))
+	}
+	return Sections(Drift(look, drift), Next(look, answering, evidence.Next), Diff(look, evidence.Diff), append(step, Verdicts(look, evidence.Criteria)...), printed)
 }
