@@ -16,3 +16,15 @@ func (s *Seat) Appearance() (Appearance, error) {
 	config, err := s.config()
 	return Appearance{Theme: cmp.Or(s.Env.Getenv("JOS_THEME"), config.Theme), ThemesDir: s.path("themes"), Keys: config.Keys, ConfigPath: s.path("config.toml")}, err
 }
+
+// AppearanceOf is for printing, which begins before a seat is open and must go
+// on without one. A broken home or config is for the verbs that need it to report.
+func AppearanceOf(env Env) Appearance {
+	s, err := Open(env)
+	if err != nil {
+		return Appearance{Theme: env.Getenv("JOS_THEME")}
+	}
+	appearance, _ := s.Appearance()
+	_ = s.Close() // the store was never reached
+	return appearance
+}

@@ -65,9 +65,19 @@ func (d Depth) fit(c color.Color) color.Color {
 	case c == nil || basic || d == TrueColor:
 		return c
 	case d == Colors256:
-		return ansi.Convert256(c)
+		return nearestOf256(c)
 	}
 	return basicHue(c)
+}
+
+// nearestOf256 passes over the first sixteen, which differ between terminals.
+// ansi.Convert256 is faster, but can miss a grey by enough to cost its contrast.
+func nearestOf256(c color.Color) color.Color {
+	var common color.Palette
+	for index := 16; index < 256; index++ {
+		common = append(common, ansi.IndexedColor(index))
+	}
+	return common.Convert(c)
 }
 
 // basicHue goes by hue alone, since the nearest of sixteen to a soft colour is

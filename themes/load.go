@@ -35,7 +35,7 @@ func Names(dir string) []string {
 func userNames(dir string) (names []string) {
 	entries, _ := os.ReadDir(dir) // most users have no such folder
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".toml"); ok && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+		if name, ok := strings.CutSuffix(entry.Name(), ".toml"); ok && !strings.HasPrefix(entry.Name(), ".") {
 			names = append(names, name)
 		}
 	}
@@ -96,6 +96,9 @@ func unknownTheme(name, dir string) *Error {
 func (s source) read() ([]byte, error) {
 	if s.path == "" {
 		return builtinFiles.ReadFile(s.name + ".toml")
+	}
+	if info, err := os.Stat(s.path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a plain file") // reading a pipe would wait for ever
 	}
 	text, err := os.ReadFile(s.path)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {

@@ -84,7 +84,6 @@ func TestABadThemeSaysWhereAndWhatToDo(t *testing.T) {
 	savedAs := map[string]func(string) string{
 		"UTF-8":        func(text string) string { return text },
 		"BOM and CRLF": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
-		"UTF-16":       func(text string) string { return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00" },
 	}
 	for text, want := range map[string]string{
 		"god = 'red'":              `mine.toml:2: god: unknown key; did you mean "good"?`,
@@ -97,6 +96,7 @@ func TestABadThemeSaysWhereAndWhatToDo(t *testing.T) {
 		"background.color = 'red'": `mine.toml:2: background.color: background takes one value`,
 		"bad = #ff0000":            `mine.toml:2: `,
 		"bad = 1\nbad = 2":         `mine.toml:3: `,
+		"b\x00a\x00d\x00":          `mine.toml: it looks like UTF-16; save it as UTF-8`,
 		"extends = 'drak'":         `mine.toml:2: extends: there is no theme "drak"; did you mean "dark"?`,
 		"extends = 'mine'":         `mine.toml:2: extends: "mine" leads back`,
 		"extends = 'other'":        `other.toml:1: extends: "mine" leads back`,

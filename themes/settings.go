@@ -2,10 +2,8 @@ package themes
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -26,7 +24,10 @@ func (s setting) fault(message, hint string) error {
 // parseSettings flattens a file, so that tables, inline tables and dotted keys
 // read alike and each value keeps its line.
 func parseSettings(file string, text []byte) ([]setting, error) {
-	text = asUTF8(text)
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, &Error{File: file, Message: "it looks like UTF-16", Hint: "save it as UTF-8"}
+	}
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if err := toml.Unmarshal(text, &struct{}{}); err != nil {
 		fault := &Error{File: file, Message: strings.TrimPrefix(err.Error(), "toml: "), Hint: `a line reads like: good = { color = "#5fd787", bold = true }`}
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -68,22 +69,4 @@ func dottedKey(parser *unstable.Parser, node *unstable.Node) (key string, line i
 		line = parser.Shape(part.Node().Raw).Start.Line
 	}
 	return strings.Join(parts, "."), line
-}
-
-// asUTF8 undoes what editors on Windows do: a byte order mark, or UTF-16.
-func asUTF8(text []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(text, []byte("\xff\xfe")):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(text, []byte("\xfe\xff")):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(text, []byte("\ufeff"))
-	}
-	var units []uint16
-	for i := 2; i+1 < len(text); i += 2 {
-		units = append(units, order.Uint16(text[i:]))
-	}
-	return []byte(string(utf16.Decode(units)))
 }

@@ -19,8 +19,8 @@ func TestWithoutColorNoStyleChangesText(t *testing.T) {
 }
 
 func TestEveryStyleAvoidsWhatSomeBackgroundHides(t *testing.T) {
-	// Bold, faint, and the foregrounds from red to cyan.
-	allowed := regexp.MustCompile(`^\x1b\[((1|2|3[1-6]);?)+m$`)
+	// Bold, faint, and red, green, magenta and cyan.
+	allowed := regexp.MustCompile(`^\x1b\[((1|2|3[1256]);?)+m$`)
 	for name, style := range Default(Options{Color: true}).styles() {
 		if !allowed.MatchString(style.sequence) {
 			t.Errorf("%s is %q", name, style.sequence)

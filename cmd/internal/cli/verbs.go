@@ -117,6 +117,7 @@ func verbs() []verb {
 		{"Secrets", "secrets migrate", "Move variables into the vault, and check it.", "jos secrets migrate TOKEN API_KEY", of[migrateSecretsCommand]},
 		{"Secrets", "secrets fix-perms", "Make the vault's files private again.", "jos secrets fix-perms", of[fixSecretsCommand]},
 
+		{"jos itself", "themes", "List the themes, with a sample of each.", "jos themes", of[themesCommand]},
 		{"jos itself", "verify", "Check that jos can run and sign here, in a temporary home.", "jos verify", of[selfCheckCommand]},
 		{"jos itself", "version", "Print the version.", "jos version", of[versionCommand]},
 	}

@@ -27,6 +27,8 @@ type Console struct {
 	WantsJSON bool
 	out, err  *stream
 	env       seat.Env
+	// chosen is the user's theme, once a stream has shown colour.
+	chosen *themes.Theme
 	// footer is the live rows at the bottom of a terminal, by narrator.
 	footer footer
 }
@@ -49,9 +51,29 @@ func NewConsole(stdout, stderr *os.File, env seat.Env, wantsJSON bool) *Console 
 func (c *Console) styled(s *stream) *stream {
 	if s.theme == nil {
 		s.terminal = term.IsTerminal(int(s.file.Fd()))
-		s.theme = themes.Default(themes.Detect(c.env.Getenv, s.terminal))
+		if options := themes.Detect(c.env.Getenv, s.terminal); options.Color && !c.WantsJSON {
+			s.theme = c.chosenTheme(options)
+		} else {
+			s.theme = themes.Default(options)
+		}
 	}
 	return s
+}
+
+// chosenTheme reads the config, so it is only for output in colour. Styles set
+// no background but the selected row's, which is the TUI's alone.
+func (c *Console) chosenTheme(options themes.Options) *themes.Theme {
+	if c.chosen != nil {
+		return c.chosen
+	}
+	appearance := seat.AppearanceOf(c.env)
+	var err error
+	c.chosen, err = themes.Load(appearance.Theme, appearance.ThemesDir, options)
+	if fault, bad := errors.AsType[*themes.Error](err); bad {
+		c.chosen = themes.Default(options)
+		c.WarnAbout("using the terminal's colours: ", &kernel.Error{Reason: fault.Cause(), Hint: fault.Hint})
+	}
+	return c.chosen
 }
 
 // Theme is that of stdout.
