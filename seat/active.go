@@ -1,11 +1,13 @@
 package seat
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -115,4 +117,77 @@ func (r *Runs) Watch(ctx context.Context) (<-chan string, error) {
 		}
 	}()
 	return dirs, nil
+}
+
+// WatchRemoved signals, until ctx ends, that some run's folder has gone. The
+// channel is closed if the folder of all runs goes.
+func (r *Runs) WatchRemoved(ctx context.Context) (<-chan struct{}, error) {
+	if runtime.GOOS != "linux" {
+		return nil, nil // kqueue would hold a file open for each run there ever was
+	}
+	if err := os.MkdirAll(r.dir, 0o700); err != nil {
+		return nil, stored.Unwritable(r.dir, err)
+	}
+	watcher, err := watching(r.dir)
+	if err != nil {
+		return nil, kernel.Errorf(kernel.CodeUnexecutable, "cannot watch for deleted runs: %v", err).Try("close other programs that watch files")
+	}
+	removed := make(chan struct{}, 1)
+	go func() {
+		defer close(removed)
+		defer watcher.Close()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-watcher.Errors: // a removal may be among the events that were lost
+			case event := <-watcher.Events:
+				if !event.Has(fsnotify.Remove | fsnotify.Rename) {
+					continue
+				} else if event.Name == r.dir {
+					return
+				}
+			}
+			select {
+			case removed <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	return removed, nil
+}
+
+// AwaitNewKeeper returns nil once the store's present keeper has been replaced,
+// or has lost its folder. Calls go on to the next one without a word, but
+// revisions may then start over.
+func (s *Seat) AwaitNewKeeper(ctx context.Context) error {
+	lock := filepath.Join(s.path("store"), "keeper.lock")
+	pid, _ := os.ReadFile(lock) // without it, any keeper is a new one
+	watcher, err := watching(filepath.Dir(lock))
+	if err != nil {
+		return err
+	}
+	defer watcher.Close()
+	for {
+		if now, _ := os.ReadFile(lock); !bytes.Equal(now, pid) {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-watcher.Errors:
+		case <-watcher.Events:
+		}
+	}
+}
+
+func watching(path string) (*fsnotify.Watcher, error) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	if err := watcher.Add(path); err != nil {
+		return nil, errors.Join(err, watcher.Close())
+	}
+	return watcher, nil
 }

@@ -57,15 +57,21 @@ func (d desk) must(err error) {
 	}
 }
 
+func (d desk) keeperLock() string { return filepath.Join(d.home, "store", "keeper.lock") }
+
+// killKeeper reports whether there was one.
+func (d desk) killKeeper() bool {
+	text, _ := os.ReadFile(d.keeperLock())
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	return err == nil && syscall.Kill(pid, syscall.SIGKILL) == nil
+}
+
 // stopKeeper kills the keeper, and waits for its lock to be free.
 func (d desk) stopKeeper() {
-	path := filepath.Join(d.home, "store", "keeper.lock")
-	text, _ := os.ReadFile(path)
-	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	if err != nil || syscall.Kill(pid, syscall.SIGKILL) != nil {
+	if !d.killKeeper() {
 		return
 	}
-	lock := flock.New(path)
+	lock := flock.New(d.keeperLock())
 	d.must(lock.Lock())
 	d.must(lock.Close())
 }
@@ -73,6 +79,8 @@ func (d desk) stopKeeper() {
 func (d desk) write(name, text string) {
 	d.must(os.WriteFile(filepath.Join(d.dir, name), []byte(text), 0o600))
 }
+
+func (d desk) remove(name string) { d.must(os.Remove(filepath.Join(d.dir, name))) }
 
 func (d desk) command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
@@ -96,7 +104,7 @@ func (d desk) jos(line string, code int, want string) {
 type terminal struct {
 	desk
 	process *exec.Cmd
-	keys    io.Writer
+	keys    *os.File
 	// drew is raised after each write to the screen, and closed after the last.
 	drew chan struct{}
 
@@ -104,9 +112,18 @@ type terminal struct {
 	emulator *vt.Emulator
 	bells    int
 	title    string
+	// written is every byte that the terminal was sent.
+	written []byte
 }
 
 func (d desk) open(args ...string) *terminal { return d.start(d.command(args...)) }
+
+// openWith opens the screen with more variables in its environment.
+func (d desk) openWith(variables ...string) *terminal {
+	command := d.command("tui")
+	command.Env = append(command.Env, variables...)
+	return d.start(command)
+}
 
 func (d desk) start(process *exec.Cmd) *terminal {
 	term := &terminal{desk: d, process: process, drew: make(chan struct{}, 1), emulator: vt.NewEmulator(80, 24)}
@@ -135,6 +152,7 @@ func (term *terminal) Write(data []byte) (int, error) {
 	case term.drew <- struct{}{}:
 	default:
 	}
+	term.written = append(term.written, data...)
 	return term.emulator.Write(data)
 }
 
@@ -151,21 +169,36 @@ func (term *terminal) press(keys string) *terminal {
 	return term
 }
 
+func (term *terminal) sent() string {
+	term.mutex.Lock()
+	defer term.mutex.Unlock()
+	return string(term.written)
+}
+
 // expect waits until all the texts are on screen at once.
 func (term *terminal) expect(texts ...string) *terminal {
 	term.t.Helper()
-	for deadline, open := time.After(patience), true; ; {
-		screen, missing := term.screen(), ""
+	return term.until(func(screen string) string {
 		for _, text := range texts {
 			if !strings.Contains(screen, text) {
-				missing = text
+				return fmt.Sprintf("%q is not on screen", text)
 			}
 		}
-		if missing == "" {
+		return ""
+	})
+}
+
+// until waits for a screen with which there is nothing wrong.
+func (term *terminal) until(wrong func(screen string) string) *terminal {
+	term.t.Helper()
+	for deadline, open := time.After(patience), true; ; {
+		screen := term.screen()
+		complaint := wrong(screen)
+		if complaint == "" {
 			return term
 		}
 		if !open {
-			term.t.Fatalf("%q is not on screen:\n%s", missing, screen)
+			term.t.Fatalf("%s:\n%s", complaint, screen)
 		}
 		select {
 		case _, open = <-term.drew:

@@ -52,11 +52,12 @@ func (f *Feeds) documents(ctx context.Context) {
 	watcher, err := fsnotify.NewWatcher()
 	if err != nil {
 		f.send(ui.Notice{Err: kernel.Errorf(kernel.CodeUnexecutable, "changes to documents will not be seen: %v", err).Try("close other programs that watch files")})
-		f.scan(ctx, nil, func([]string) bool { return false })
+		f.scan(ctx, nil, func([]string) {})
 		return
 	}
 	defer watcher.Close()
 	var known Documents
+	var retry time.Duration
 	for due := time.After(0); ; {
 		select {
 		case <-ctx.Done():
@@ -69,7 +70,19 @@ func (f *Feeds) documents(ctx context.Context) {
 			}
 		case <-due:
 			due = nil
-			known = f.scan(ctx, known, func(folders []string) bool { return watch(watcher, folders) })
+			known = f.scan(ctx, known, func(folders []string) {
+				if watch(watcher, folders) {
+					due = after(settle) // for what was written before its folder was watched
+				}
+			})
+			if _, err := os.Stat(f.root); err == nil {
+				retry = 0
+				continue
+			} else if retry == 0 {
+				f.send(ui.Notice{Text: "The folder has gone; it is listed again once it is back"})
+			}
+			retry = longer(retry)
+			due = after(retry)
 		}
 	}
 }
@@ -103,8 +116,8 @@ func watch(watcher *fsnotify.Watcher, folders []string) (added bool) {
 	return added
 }
 
-// find lists the documents, with their folders watched before they are trusted to be all.
-func (f *Feeds) find(watch func(folders []string) bool) []string {
+// find lists the documents, and has their folders watched.
+func (f *Feeds) find(watch func(folders []string)) []string {
 	paths, folders := f.seat.Documents.Find(f.root, searchDepth)
 	holding := map[string]bool{f.root: true}
 	for _, path := range paths {
@@ -118,13 +131,11 @@ func (f *Feeds) find(watch func(folders []string) bool) []string {
 		return len(folder)
 	}
 	slices.SortStableFunc(folders, func(a, b string) int { return rank(a) - rank(b) })
-	if watch(folders) {
-		paths, _ = f.seat.Documents.Find(f.root, searchDepth)
-	}
+	watch(folders)
 	return paths
 }
 
-func (f *Feeds) scan(ctx context.Context, known Documents, watch func(folders []string) bool) Documents {
+func (f *Feeds) scan(ctx context.Context, known Documents, watch func(folders []string)) Documents {
 	before := map[string]Document{}
 	for _, document := range known {
 		before[document.Path] = document

@@ -15,7 +15,7 @@ import (
 
 // How often a live run is read: while its steps run, and while it only waits at a gate.
 const (
-	busyPoll    = 100 * time.Millisecond
+	busyPoll    = 200 * time.Millisecond
 	waitingPoll = 300 * time.Millisecond
 )
 

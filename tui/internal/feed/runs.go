@@ -1,21 +1,29 @@
 package feed
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 )
 
 const (
-	mostRuns = 2000
+	// firstRuns are shown while the rest are read.
+	firstRuns = 100
+	mostRuns  = 2000
 	// mostLooks is how often a run that cannot be read is tried: a new one takes a moment.
 	mostLooks = 50
+	lookAgain = 100 * time.Millisecond
 )
 
 // Runs is those of the documents under the root, and any other that was seen active, newest first.
@@ -28,44 +36,51 @@ type census struct {
 	// unread counts the looks at folders that hold no run yet.
 	unread  map[string]int
 	changed bool
+	// deleted counts the runs that have gone since the last were sent.
+	deleted int
 }
 
 func (f *Feeds) runs(ctx context.Context) {
 	c := census{known: map[string]kernel.Summary{}, live: map[string]*kernel.Run{}, unread: map[string]int{}, changed: true}
-	events, err := f.seat.Runs.Watch(ctx)
-	if err != nil {
+	for retry := time.Duration(0); ctx.Err() == nil; rest(ctx, retry) {
+		began := time.Now()
+		if f.followRuns(ctx, &c); time.Since(began) > time.Minute {
+			retry = 0
+		}
+		retry = longer(retry)
+	}
+}
+
+// followRuns returns when a folder that it watches has gone.
+func (f *Feeds) followRuns(ctx context.Context, c *census) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	events, watchErr := f.seat.Runs.Watch(ctx)
+	removed, removedErr := f.seat.Runs.WatchRemoved(ctx)
+	c.sweep()
+	if err := cmp.Or(watchErr, removedErr, f.listRuns(c)); err != nil {
 		f.send(ui.Notice{Err: err})
 	}
-	listed, _, err := f.seat.Runs.List(mostRuns, func(run kernel.Summary) bool {
-		return strings.HasPrefix(run.Document+"/", strings.TrimSuffix(f.root, "/")+"/")
-	})
-	if err != nil {
-		f.send(ui.Notice{Err: err})
-	}
-	for _, run := range listed {
-		if c.known[run.ID] = filed(run); run.Alive {
-			c.look(run.Dir)
+	var poll, sweep <-chan time.Time
+	for open := true; open; {
+		if f.sendRuns(c); poll == nil {
+			poll = after(c.interval())
 		}
-	}
-	for _, run := range f.seat.Runs.Active() {
-		c.look(run.Summary().Dir)
-	}
-	for poll := after(c.interval()); ; {
-		if c.changed {
-			c.changed = false
-			f.send(Runs(slices.SortedFunc(maps.Values(c.known), func(a, b kernel.Summary) int { return strings.Compare(b.ID, a.ID) })))
-			f.relist.raise()
-			f.reread.raise()
-		}
+		var dir string
 		select {
 		case <-ctx.Done():
 			return
-		case dir, open := <-events:
+		case dir, open = <-events:
 			if open {
 				c.look(dir)
-			} else {
-				events = nil
 			}
+		case _, open = <-removed:
+			if sweep == nil {
+				sweep = after(storeRest)
+			}
+		case <-sweep:
+			sweep = nil
+			c.sweep()
 		case <-f.recheck:
 			for _, dir := range f.takeDoubtful() {
 				c.look(dir)
@@ -74,10 +89,41 @@ func (f *Feeds) runs(ctx context.Context) {
 			poll = nil
 			c.poll()
 		}
-		if poll == nil {
-			poll = after(c.interval())
-		}
 	}
+}
+
+// listRuns reads those that are active and the newest first, so that a long past does not hold them up.
+func (f *Feeds) listRuns(c *census) error {
+	for _, run := range f.seat.Runs.Active() {
+		c.look(run.Summary().Dir)
+	}
+	under, read := strings.TrimSuffix(f.root, "/")+"/", 0
+	_, _, err := f.seat.Runs.List(mostRuns, func(run kernel.Summary) bool {
+		ours := strings.HasPrefix(run.Document+"/", under)
+		if ours && run.Alive {
+			c.look(run.Dir)
+		} else if ours {
+			c.note(run)
+		}
+		if read++; read == firstRuns {
+			f.sendRuns(c)
+		}
+		return ours
+	})
+	return err
+}
+
+func (f *Feeds) sendRuns(c *census) {
+	if !c.changed {
+		return
+	}
+	f.send(Runs(slices.SortedFunc(maps.Values(c.known), func(a, b kernel.Summary) int { return strings.Compare(b.ID, a.ID) })))
+	if c.deleted > 0 {
+		f.send(ui.Notice{Text: themes.Count(c.deleted, "run") + " deleted from the disk"})
+	}
+	c.changed, c.deleted = false, 0
+	f.relist.raise()
+	f.reread.raise()
 }
 
 func (f *Feeds) takeDoubtful() (dirs []string) {
@@ -87,16 +133,15 @@ func (f *Feeds) takeDoubtful() (dirs []string) {
 	return dirs
 }
 
-func (c *census) interval() (interval time.Duration) {
-	for id := range c.live {
-		if interval = waitingPoll; c.known[id].Status != kernel.Waiting {
-			return busyPoll
-		}
+// interval can be slow for a live run, whose end is told by the watch.
+func (c *census) interval() time.Duration {
+	switch {
+	case len(c.unread) > 0:
+		return lookAgain
+	case len(c.live) > 0:
+		return waitingPoll
 	}
-	if len(c.unread) > 0 {
-		return busyPoll
-	}
-	return interval
+	return 0
 }
 
 func (c *census) look(dir string) {
@@ -113,8 +158,28 @@ func (c *census) look(dir string) {
 	if ok {
 		delete(c.unread, dir)
 		c.note(summary)
+	} else if c.forget(dir) {
+		delete(c.unread, dir)
 	} else if c.unread[dir]++; c.unread[dir] > mostLooks {
 		delete(c.unread, dir)
+	}
+}
+
+// forget drops a known run if its folder has gone, and reports whether it did.
+func (c *census) forget(dir string) bool {
+	id := filepath.Base(dir)
+	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) || c.known[id].ID == "" {
+		return false
+	}
+	delete(c.known, id)
+	delete(c.live, id)
+	c.changed, c.deleted = true, c.deleted+1
+	return true
+}
+
+func (c *census) sweep() {
+	for _, run := range c.known {
+		c.forget(run.Dir)
 	}
 }
 
