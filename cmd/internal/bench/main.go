@@ -14,7 +14,7 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 15, "how many times each long command runs")
-	only := flag.String("only", "", "the one row to measure: chains, start, hook, verify or tickets")
+	only := flag.String("only", "", "the one row to measure: chains, start, hook, verify, tickets or screen")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(*rounds, *only); err != nil {
@@ -24,7 +24,7 @@ func main() {
 
 func run(rounds int, only string) error {
 	for _, peer := range []string{"make", "just", "task"} {
-		if _, err := exec.LookPath(peer); err != nil {
+		if _, err := exec.LookPath(peer); err != nil && (only == "" || only == "chains") {
 			return fmt.Errorf("the benchmark needs %s: conda-forge has make, just and go-task", peer)
 		}
 	}
@@ -47,7 +47,7 @@ func run(rounds int, only string) error {
 	for _, row := range []struct {
 		name    string
 		measure func(int) error
-	}{{"chains", b.chains}, {"start", b.startUp}, {"hook", b.hooks}, {"verify", b.verifying}, {"tickets", b.tickets}} {
+	}{{"chains", b.chains}, {"start", b.startUp}, {"hook", b.hooks}, {"verify", b.verifying}, {"tickets", b.tickets}, {"screen", b.screen}} {
 		if only != "" && only != row.name {
 			continue
 		}
