@@ -24,6 +24,18 @@ func (f *Feeds) Attend() (leave func(), err error) {
 	return p.end, err
 }
 
+// Away lets agents' questions go to their runners' own prompts for as long as do takes.
+func (f *Feeds) Away(do func()) {
+	p := &f.presence
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.leave != nil {
+		p.leave()
+		defer func() { p.leave, _ = p.guard.Attend() }() // following the log fails too, and says why
+	}
+	do()
+}
+
 // renew attends again, in a folder that may have been made anew.
 func (p *presence) renew() {
 	p.mutex.Lock()
