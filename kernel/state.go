@@ -65,8 +65,10 @@ type Step struct {
 	Reason, Hint string
 	// Receipt is the latest, which during a retry is that of the attempt before.
 	Receipt *Receipt
-	Gate    StepGate
-	Started time.Time
+	// Receipts has one for each attempt that has ended since the step's flow last began.
+	Receipts []*Receipt
+	Gate     StepGate
+	Started  time.Time
 
 	busy  time.Duration
 	since time.Time
@@ -119,7 +121,7 @@ func (r *Run) Step(index int) Step {
 	}
 	step, view := r.record.State.Steps[index], r.planned[index]
 	view.Status, view.Attempt, view.Started, view.Receipt = step.Status(r.record.Alive), step.Attempt, step.Started, step.Receipt()
-	view.Command, view.Reason = cmp.Or(step.Command, view.Command), step.Reason
+	view.Command, view.Reason, view.Receipts = cmp.Or(step.Command, view.Command), step.Reason, slices.Clip(step.Receipts)
 	if view.busy, view.since = step.Clock(); !r.record.Alive {
 		view.since = time.Time{}
 	}
