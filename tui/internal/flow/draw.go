@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +24,7 @@ const (
 // label is a row's lanes, with its glyph and name.
 func (p *Pane) label(r row) string {
 	glyph, style := p.look.Status(string(p.status(r.node)))
-	gutter := r.outer + r.lanes.Gutter(style.Render(glyph), p.look.Border, p.look.ASCII)
-	step := p.scene.State.Steps[r.step]
+	gutter, step := p.gutter(r, style.Render(glyph)), &p.scene.State.Steps[r.step]
 	name := termtext.Plain(step.Name)
 	switch {
 	case r.connector:
@@ -43,8 +43,22 @@ func (p *Pane) label(r row) string {
 	return gutter + " " + name
 }
 
+func (p *Pane) gutter(r row, glyph string) string {
+	if p.ShowsBars() {
+		return strings.Repeat(" ", p.scene.State.Steps[r.step].Depth) + glyph
+	}
+	var gutter string
+	if r.step > 0 || r.connector {
+		gutter = "  "
+	}
+	for _, lanes := range r.outer {
+		gutter += lanes.Gutter("", p.look.Border, p.look.ASCII) + " "
+	}
+	return gutter + r.lanes.Gutter(glyph, p.look.Border, p.look.ASCII)
+}
+
 func (p *Pane) status(n node) kernel.StepStatus {
-	switch step := p.scene.State.Steps[n.step]; {
+	switch step := &p.scene.State.Steps[n.step]; {
 	case n.gate:
 		return step.Gate.Status
 	case step.Gate.Human && step.Gate.Status != kernel.StepPending && step.Gate.Status != kernel.StepSkipped && step.Receipt != nil && step.Receipt.OK:
@@ -65,12 +79,13 @@ func (p *Pane) draw(r row, width int) string {
 		labelWidth = max(labelWidth, termtext.Width(p.label(r)))
 	}
 	labelWidth = min(labelWidth, max(min(width-stateWidth-4, width*3/5), leastLabel))
-	word, took, note := p.stepWords(r.step)
+	word, took, note := string(p.status(r.node)), "", ""
 	if r.gate {
 		word, note = p.gateWords(r.step)
-		took = ""
+	} else {
+		took, note = p.took(r.step), p.notes(r.step, width >= roomy)
 	}
-	if width < roomy && p.status(r.node) == kernel.StepPending {
+	if r.gate && width < roomy && p.status(r.node) == kernel.StepPending {
 		note = ""
 	}
 	_, style := p.look.Status(string(p.status(r.node)))
@@ -81,16 +96,22 @@ func (p *Pane) draw(r row, width int) string {
 	return termtext.Fit(p.label(r), labelWidth, p.look.Glyphs.Ellipsis) + "  " + strings.TrimRight(style.Render(word)+gap+took+"  "+note, " ")
 }
 
-func (p *Pane) stepWords(index int) (word, took, note string) {
-	step, status := p.scene.State.Steps[index], p.status(node{step: index})
-	elapsed := step.Elapsed(p.look.Now())
-	switch {
-	case status == kernel.StepRunning && elapsed < time.Minute:
-		took = fmt.Sprintf("%ds", elapsed/time.Second) // tenths would cost ten frames a second
+func (p *Pane) took(index int) string {
+	switch elapsed := p.scene.State.Steps[index].Elapsed(p.look.Now()); {
+	case p.status(node{step: index}) == kernel.StepRunning && elapsed < time.Minute:
+		return fmt.Sprintf("%ds", elapsed/time.Second) // tenths would cost ten frames a second
 	case elapsed > 0:
-		took = themes.Duration(elapsed)
+		return themes.Duration(elapsed)
 	}
+	return ""
+}
+
+func (p *Pane) notes(index int, wide bool) string {
+	step, status := p.scene.State.Steps[index], p.status(node{step: index})
 	notes := p.provenance(step)
+	if isolation := words.Isolation(p.look, step.Receipt); isolation != "" {
+		notes = append(notes, isolation)
+	}
 	if step.Fallback {
 		notes = append(notes, p.look.Muted.Render("fallback"))
 	}
@@ -101,11 +122,32 @@ func (p *Pane) stepWords(index int) (word, took, note string) {
 	case status == kernel.StepRunning:
 		notes = append(notes, p.look.Muted.Render(strings.TrimSpace(termtext.Plain(p.scene.Tails[index]))))
 	case status == kernel.StepPending:
-		notes = append(notes, p.look.Muted.Render(termtext.Plain(cmp.Or(step.About, step.Command))))
+		if holdups := p.nearHoldups(index); holdups != nil {
+			notes = append(notes, p.look.Muted.Render(words.Waits(p.scene.State.Steps, holdups)))
+		} else if wide {
+			notes = append(notes, p.look.Muted.Render(termtext.Plain(cmp.Or(step.About, step.Command))))
+		} else {
+			return ""
+		}
+	case status == kernel.StepSkipped && (wide || step.Reason == ""):
+		notes = append(notes, words.Skipped(&p.scene.State, index))
 	case status != kernel.StepOK && status != kernel.StepWaiting:
 		notes = append(notes, termtext.Plain(step.Reason))
 	}
-	return string(status), took, strings.Join(notes, "  ")
+	return strings.Join(notes, "  ")
+}
+
+// nearHoldups is what a step waits for, if some of that is under way. On every later row it would be noise.
+func (p *Pane) nearHoldups(index int) []kernel.Holdup {
+	state := &p.scene.State
+	if state.Status != kernel.Running {
+		return nil
+	}
+	holdups := state.Holdups(index)
+	if slices.ContainsFunc(holdups, func(holdup kernel.Holdup) bool { return state.Steps[holdup.Step].Status != kernel.StepPending }) {
+		return holdups
+	}
+	return nil
 }
 
 // provenance tells of an outcome that no command produced here, and of what a replay found.

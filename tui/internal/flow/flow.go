@@ -4,7 +4,9 @@ package flow
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/jos-workstation/jos/seat"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/timeline"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
 	"github.com/jos-workstation/jos/tui/internal/words"
@@ -29,6 +32,14 @@ type Pane struct {
 	// The widest label of a step, and of a gate.
 	widestStep, widestGate int
 	byHand                 bool
+	failed                 []node
+	// overflows is set if the last view left rows out.
+	overflows bool
+
+	bars bool
+	// timeline is nil until the bars of this scene are drawn, under axisRows of scale.
+	timeline *timeline.Timeline
+	axisRows int
 }
 
 // New makes the pane.
@@ -51,9 +62,11 @@ func (p *Pane) Title(int) string {
 	return title[:len(title)-1]
 }
 
-// Remark tells a replay, a parked run, and one that goes on from another.
+// Remark tells a replay, a parked run, and one that goes on from another. Of a graph that does not fit, it counts the steps.
 func (p *Pane) Remark(int) string {
 	switch state := p.scene.State; {
+	case p.ShowsBars():
+		return timeline.Legend(p.look)
 	case p.scene.Replayed != nil:
 		return words.Tally(*p.scene.Replayed)
 	case state.ReplayOf != "":
@@ -62,12 +75,38 @@ func (p *Pane) Remark(int) string {
 		return "parked"
 	case state.ResumeOf != "":
 		return "resumes " + words.Run(p.look, state.ResumeOf)
+	case p.overflows:
+		return p.tally()
 	}
 	return ""
 }
 
+func (p *Pane) tally() string {
+	var counts []string
+	for _, status := range []kernel.StepStatus{
+		kernel.StepFailed, kernel.StepContinued, kernel.StepInterrupted, kernel.StepCancelled,
+		kernel.StepWaiting, kernel.StepRunning, kernel.StepOK, kernel.StepSkipped, kernel.StepPending,
+	} {
+		count := 0
+		for i := range p.scene.State.Steps {
+			if step := &p.scene.State.Steps[i]; step.Status == status && !step.Flow {
+				count++
+			}
+		}
+		if count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, status))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
 // Rows is how many the graph has.
-func (p *Pane) Rows() int { return p.Len() }
+func (p *Pane) Rows() int {
+	if p.ShowsBars() {
+		return p.Len() + 1
+	}
+	return p.Len()
+}
 
 // Update takes in the scene, and the subject as soon as that changes.
 func (p *Pane) Update(msg tea.Msg) {
@@ -79,17 +118,24 @@ func (p *Pane) Update(msg tea.Msg) {
 		if p.scene = msg; msg.State.Document != before.State.Document || msg.State.Artifact != before.State.Artifact {
 			p.folded, p.List = map[int]bool{}, widget.List[row]{}
 		}
-		if msg.State.ID == "" || msg.State.ID != before.State.ID {
+		if msg.State.ID != before.State.ID || msg.State.ID == "" && !same(msg.State.Steps, before.State.Steps) {
 			p.layOut()
 		}
+		p.failed, p.timeline = p.failures(), nil
 		if !p.byHand {
 			p.Follow()
 		}
 	}
 }
 
+// same reports whether two scenes share their steps, as those of one plan do while the cursor moves.
+func same(a, b []kernel.Step) bool { return len(a) > 0 && len(a) == len(b) && &a[0] == &b[0] }
+
 func (p *Pane) layOut() {
-	items := layOut(p.look, p.scene.State.Steps, p.folded)
+	items := layOut(p.scene.State.Steps, p.folded)
+	if p.ShowsBars() {
+		items = slices.DeleteFunc(items, func(item widget.Item[row]) bool { return item.Value.connector })
+	}
 	p.widestStep, p.widestGate = 0, 0
 	for _, item := range items {
 		widest := &p.widestStep
@@ -129,7 +175,7 @@ func (p *Pane) Move(by int) {
 // Click selects a row by hand.
 func (p *Pane) Click(_, row int) {
 	p.byHand = p.byHand || row >= 0
-	p.List.Click(row)
+	p.List.Click(row - p.axisRows)
 }
 
 // SetFilter keeps the steps whose path has the words.
@@ -180,6 +226,7 @@ func (p *Pane) Copy() (text, what string) {
 
 // View draws the rows in view.
 func (p *Pane) View(width, height int) []string {
+	p.axisRows, p.overflows = 0, p.Len() > height
 	switch {
 	case p.scene.Runless():
 		return widget.Note(p.look.Theme, "No run goes with what is selected.", width)
@@ -187,6 +234,8 @@ func (p *Pane) View(width, height int) []string {
 		return widget.Note(p.look.Theme, "There is no graph to draw; Detail says why.", width)
 	case len(p.scene.State.Steps) == 0:
 		return widget.Note(p.look.Theme, "The steps of the selected document or gate are drawn here.", width)
+	case p.ShowsBars():
+		return p.viewBars(width, height)
 	}
 	return p.List.View(p.look.Theme, width, height, p.draw)
 }

@@ -76,3 +76,41 @@ func TestRowsTellWhatAReplayFoundAndWhatDidNotRun(t *testing.T) {
     ✓ date  ok             ✗ diverged
 1 diverged, 1 unreplayable, 1 same`)
 }
+
+func TestRowsSayWhyAStepWaitsOrWasSkipped(t *testing.T) {
+	state := uitest.Plan(t, uitest.Flow("ship", `"lint": {"run": ["true"]}, "fix": {"needs": ["lint"], "run": ["true"]}, "pack": {"needs": [], "run": ["true"]},
+		"sign": {"run": ["true"]}, "send": {"run": ["make", "send"]}`, `"steps": ["lint", "fix", "pack", "sign", "send"]`))
+	steps := state.Steps
+	state.ID, state.Status, steps[0].Status, steps[3].Status = "run_1", kernel.Running, kernel.StepRunning, kernel.StepRunning
+	steps[1].Status, steps[1].Reason, steps[1].Receipt = kernel.StepFailed, "exit 1", &kernel.Receipt{Isolation: "sandbox"}
+	steps[2].Status, steps[2].Reason = kernel.StepSkipped, "needs lint"
+	pane := flow.New(uitest.Look())
+	pane.Update(feed.Scene{State: state})
+	uitest.Frame(t, pane.View(80, 20), `
+▸ ● ship      running    0s
+    ✗   lint  failed         sandboxed  exit 1
+    »   fix   skipped        needs lint, which failed
+      ● pack  running    0s
+      ○ sign  pending        waits for pack
+      ○ send  pending        make send`)
+	if pane.View(80, 3); pane.Remark(80) != "1 failed, 1 running, 1 skipped, 2 pending" {
+		t.Errorf("with rows out of view, the remark is %q", pane.Remark(80))
+	}
+}
+
+func TestFailuresAreVisitedInOrderOfTimeThoughHidden(t *testing.T) {
+	region := uitest.Flow("region", `"pack": {"run": ["true"]}`, `"steps": ["pack"]`)
+	state := uitest.Plan(t, uitest.Flow("ship", `"lint": {"run": ["true"]}, "east": `+region, `"steps": ["lint", "east"]`))
+	for i, ended := range []string{"4", "3", "2", "1"} {
+		state.Steps[i].Status, state.Steps[i].Receipt = kernel.StepFailed, &kernel.Receipt{TS: ended}
+	}
+	pane := flow.New(uitest.Look())
+	pane.Update(feed.Scene{State: state, Step: 2})
+	pane.Fold()
+	pane.SetFilter("east")
+	for _, want := range []int{3, 1, 3} {
+		if pane.GoToFailure(); pane.Step() != want {
+			t.Errorf("it went to step %d, want %d", pane.Step(), want)
+		}
+	}
+}

@@ -1,11 +1,11 @@
 package flow
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/tui/internal/graph"
-	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
 )
 
@@ -27,8 +27,8 @@ func (n node) id() string {
 // row is one line of the graph. It holds only what no event of a run changes.
 type row struct {
 	node
-	// outer is the lanes of the flows around this one, already drawn.
-	outer string
+	// outer is the lanes of the flows around this one, outermost first.
+	outer []graph.Row
 	lanes graph.Row
 	// connector is set on a row that has no node.
 	connector bool
@@ -36,23 +36,22 @@ type row struct {
 
 // outline turns the tree of steps into rows.
 type outline struct {
-	look     ui.Look
 	steps    []kernel.Step
 	children [][]int
 	folded   map[int]bool
 	items    []widget.Item[row]
 }
 
-func layOut(look ui.Look, steps []kernel.Step, folded map[int]bool) []widget.Item[row] {
+func layOut(steps []kernel.Step, folded map[int]bool) []widget.Item[row] {
 	if len(steps) == 0 {
 		return nil
 	}
-	o := outline{look: look, steps: steps, children: make([][]int, len(steps)), folded: folded}
+	o := outline{steps: steps, children: make([][]int, len(steps)), folded: folded}
 	for _, step := range steps[1:] {
 		o.children[step.Parent] = append(o.children[step.Parent], step.Index)
 	}
 	o.add(row{lanes: graph.Layout([]graph.Node{{}}, mostLanes)[0]})
-	o.addFlow(0, "  ")
+	o.addFlow(0, nil)
 	return o.items
 }
 
@@ -64,7 +63,7 @@ func (o *outline) add(r row) {
 	o.items = append(o.items, item)
 }
 
-func (o *outline) addFlow(parent int, outer string) {
+func (o *outline) addFlow(parent int, outer []graph.Row) {
 	nodes, edges := o.graphOf(parent)
 	rows := graph.Layout(edges, mostLanes)
 	for i, lanes := range rows {
@@ -81,7 +80,7 @@ func (o *outline) addFlow(parent int, outer string) {
 		if i+1 < len(rows) {
 			below = rows[i+1]
 		}
-		o.addFlow(n.step, outer+graph.Between(lanes, below).Gutter("", o.look.Border, o.look.ASCII)+" ")
+		o.addFlow(n.step, append(slices.Clip(outer), graph.Between(lanes, below)))
 	}
 }
 
