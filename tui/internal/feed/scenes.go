@@ -3,7 +3,6 @@ package feed
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"maps"
 	"os"
@@ -12,18 +11,14 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/jos-workstation/jos/kernel"
-	"github.com/jos-workstation/jos/kernel/ledger"
 	"github.com/jos-workstation/jos/seat"
 )
 
 const (
-	mostOutput  = 128 << 10
-	mostTail    = 1 << 10
-	mostSource  = 1 << 20
-	mostEntries = 5000
+	mostOutput = 128 << 10
+	mostTail   = 1 << 10
+	mostSource = 1 << 20
 )
 
 // camera keeps one subject in view.
@@ -37,12 +32,17 @@ type camera struct {
 	follows bool
 	// checked is the receipt that the output was last held against.
 	checked *kernel.Receipt
+	chain   chain
 }
 
 func (f *Feeds) scenes(ctx context.Context) {
 	c := camera{seat: f.seat, tickets: f.tickets}
+	var lookout lookout
+	var mishaps mishaps
+	defer lookout.close()
 	for {
-		reopen, relook := false, false
+		reopen, relook, touched := false, false, false
+		events, lost := lookout.channels()
 		select {
 		case <-ctx.Done():
 			return
@@ -50,14 +50,18 @@ func (f *Feeds) scenes(ctx context.Context) {
 			reopen = true
 		case <-f.relook:
 			relook = true
+		case <-events:
+			touched = true
+		case <-lost:
+			touched = true
 		case <-f.reread:
 		case <-after(c.interval()):
 		}
 		f.mutex.Lock()
 		want := f.want
 		f.mutex.Unlock()
-		changed := reopen || want != c.want
-		if want.Subject != c.want.Subject || reopen && c.run == nil {
+		changed := reopen || touched || want != c.want
+		if want.Subject != c.want.Subject || (reopen || touched) && c.run == nil {
 			c.open(want)
 			relook = true
 		} else if reopen {
@@ -72,6 +76,14 @@ func (f *Feeds) scenes(ctx context.Context) {
 		if c.read(ctx, changed) {
 			f.send(c.scene)
 		}
+		dir := cmp.Or(c.scene.State.Dir, want.Run)
+		if c.scene.State.Alive {
+			lookout.watch("")
+		} else {
+			lookout.watch(dir)
+		}
+		mishaps.checkRun(f, want.Subject, dir)
+		mishaps.checkDocument(f, c.scene)
 	}
 }
 
@@ -86,7 +98,7 @@ func (c *camera) interval() time.Duration {
 }
 
 func (c *camera) open(want Want) {
-	c.run, c.scene = nil, Scene{Subject: want.Subject, Source: readSource(want.Document)}
+	c.run, c.checked, c.chain, c.scene = nil, nil, chain{}, Scene{Subject: want.Subject, Source: readSource(want.Document)}
 	switch scene := &c.scene; {
 	case want.Run != "":
 		if c.run, scene.Err = kernel.Open(want.Run); scene.Err == nil {
@@ -118,7 +130,7 @@ func (c *camera) read(ctx context.Context, changed bool) bool {
 		scene.Step = liveliest(scene.State, c.want.Gate, before.Step)
 	}
 	if changed && c.want.Ledger && cmp.Or(scene.State.Dir, c.want.Run) != "" {
-		scene.Ledger = readLedger(cmp.Or(scene.State.Dir, c.want.Run))
+		scene.Ledger = c.chain.look(cmp.Or(scene.State.Dir, c.want.Run))
 	}
 	if c.run == nil || !changed && scene.State.Status != kernel.Running {
 		return changed
@@ -214,27 +226,4 @@ func readSource(document string) string {
 	defer file.Close()
 	source, _ := io.ReadAll(io.LimitReader(file, mostSource)) // validation says what is wrong with the file
 	return string(source)
-}
-
-func readLedger(dir string) *Ledger {
-	file, err := os.Open(filepath.Join(dir, ledger.FileName))
-	if err != nil {
-		return &Ledger{Err: err}
-	}
-	defer file.Close()
-	var read Ledger
-	for reader := ledger.NewReader(file); ; {
-		entry, err := reader.Next()
-		if err != nil {
-			if read.Entries = read.Entries[max(len(read.Entries)-mostEntries, 0):]; !errors.Is(err, io.EOF) {
-				read.Err = err
-			}
-			return &read
-		}
-		var body struct {
-			Step string `json:"step"`
-		}
-		_ = json.Unmarshal(entry.Body, &body) // not every entry is about a step
-		read.Entries = append(read.Entries, Entry{entry.Seq, entry.Time(), entry.Kind, body.Step, entry.Hash})
-	}
 }
