@@ -34,6 +34,12 @@ type Pane struct {
 	text  widget.Text
 	scene feed.Scene
 	page  page
+	// sought is the search as it was typed.
+	sought string
+	// printed is the output on screen. It is held once the scene has only a later part, so that nothing moves under a reader.
+	printed feed.Output
+	held    bool
+	entries entryLines
 }
 
 // page tells other text, which is read from its start, from more of the same.
@@ -60,7 +66,9 @@ func tabsOf(scene feed.Scene) []string {
 
 // New makes the pane.
 func New(look ui.Look) *Pane {
-	return &Pane{look: look, tabs: widget.Tabs{Names: tabsOf(feed.Scene{})}}
+	p := &Pane{look: look, tabs: widget.Tabs{Names: tabsOf(feed.Scene{})}}
+	p.text.Mark = func(match string) string { return p.look.Warn.Render(p.look.Selected.Render(match)) }
+	return p
 }
 
 // Name is [Name].
@@ -68,9 +76,6 @@ func (p *Pane) Name() string { return Name }
 
 // Title is the tabs.
 func (p *Pane) Title(width int) string { return p.tabs.View(p.look.Theme, width) }
-
-// Remark says where there is more to scroll to.
-func (p *Pane) Remark(int) string { return p.text.More() }
 
 // Rows is how many lines there are.
 func (p *Pane) Rows() int { return len(p.text.Lines()) }
@@ -90,9 +95,12 @@ func (p *Pane) tab() string { return p.tabs.Names[p.tabs.Current] }
 
 func (p *Pane) write() {
 	now, follow := page{document: p.scene.Subject.Document, tab: p.tab()}, false
-	switch p.text.Rule = ""; now.tab {
+	switch p.text.Rule, p.held = "", false; now.tab {
 	case outputTab:
 		now.run, now.step, follow = p.scene.State.ID, p.scene.Step, p.scene.State.ID != ""
+		if p.held = now == p.page && !p.text.Follow && p.scene.Output.Omitted > p.printed.Omitted; !p.held {
+			p.printed = p.scene.Output
+		}
 		p.text.Set(p.output())
 	case criteriaTab:
 		now.run, now.step = p.scene.State.ID, p.scene.Step
@@ -143,9 +151,6 @@ func (p *Pane) show(tab string) {
 // ShowsLedger reports whether the scene needs its ledger.
 func (p *Pane) ShowsLedger() bool { return p.tab() == ledgerTab }
 
-// Move scrolls.
-func (p *Pane) Move(by int) { p.text.Move(by) }
-
 // Click picks a tab.
 func (p *Pane) Click(column, row int) {
 	if row < 0 {
@@ -171,5 +176,9 @@ func (p *Pane) View(width, height int) []string {
 	if p.scene.Subject == (ui.Subject{}) {
 		return widget.Note(p.look.Theme, "The selected step's output, criteria and ledger are shown here.", width)
 	}
-	return widget.Indent(p.text.View(width-2, height))
+	rows := widget.Indent(p.text.View(width-2, height))
+	if row := p.text.FoundRow(); row >= 0 && row < len(rows) {
+		rows[row] = p.look.Accent.Render(p.look.Glyphs.Cursor) + rows[row][1:]
+	}
+	return rows
 }

@@ -38,6 +38,7 @@ func TestTabsOfAStepAtItsGate(t *testing.T) {
  plan
  Done when it exits with 0.`, `
  ✓   1 12:00:00 abcdef admit
+ ✗   2 is the first bad entry
  ✗ The chain breaks: entry 2: it was changed`, `
  1 {
  2 }`} {

@@ -2,11 +2,12 @@ package detail
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/words"
 )
@@ -22,7 +23,11 @@ func (p *Pane) heading() []string {
 	if step.Index == 0 {
 		name = p.scene.State.Name
 	}
-	return []string{p.look.Title.Render(termtext.Plain(name)) + "  " + p.look.Muted.Render(termtext.Plain(step.About))}
+	name = p.look.Title.Render(termtext.Plain(name))
+	if isolation := words.Isolation(p.look, step.Receipt); isolation != "" {
+		name += "  " + isolation
+	}
+	return []string{name + "  " + p.look.Muted.Render(termtext.Plain(step.About))}
 }
 
 // trouble is why there are no steps to tell of.
@@ -37,7 +42,7 @@ func (p *Pane) output() []string {
 	if len(p.scene.State.Steps) == 0 {
 		return p.trouble()
 	}
-	step, output := p.step(), p.scene.Output
+	step := p.step()
 	lines := append(p.heading(), words.Command(p.look, step.Command)...)
 	if p.scene.State.ID == "" {
 		return words.Sections(lines, p.obstacles(), p.wants(step), p.quiet("Press r to run it, or d for a dry run."))
@@ -45,13 +50,12 @@ func (p *Pane) output() []string {
 	if p.scene.Replayed != nil && step.Index == 0 {
 		return words.Findings(p.look, *p.scene.Replayed)
 	}
-	clean := termtext.Plain
-	if p.look.Color {
-		clean = termtext.Line
-	}
-	printed := words.Printed(p.look, output.Stdout, output.Stderr, output.Omitted, clean)
+	printed := p.streams(step)
 	switch {
-	case len(printed) > 0 || step.Flow:
+	case len(printed) > 0:
+	case step.Status == kernel.StepPending:
+		printed = p.quiet(p.notYet(step))
+	case step.Flow:
 	case step.Status == kernel.StepRunning:
 		printed = p.quiet("No output yet.")
 	case step.Started.IsZero():
@@ -60,6 +64,54 @@ func (p *Pane) output() []string {
 		printed = p.quiet("It printed nothing.")
 	}
 	return words.Sections(append(lines, printed...), p.outcome(step))
+}
+
+// streams puts stderr last, where a failure's cause stays in view. Until there is a
+// failure, all but its end goes first instead, or it would push stdout off the screen.
+func (p *Pane) streams(step kernel.Step) []string {
+	const lastLines, lastCells = 2, 160
+	output, clean := p.printed, termtext.Plain
+	if p.look.Color {
+		clean = termtext.Line
+	}
+	if output.Stdout == "" || output.Stderr == "" || step.Status == kernel.StepFailed || step.Status == kernel.StepContinued {
+		return words.Printed(p.look, output.Stdout, output.Stderr, output.Omitted, clean)
+	}
+	stderr := words.Lines(output.Stderr, clean)
+	split := len(stderr)
+	for cells := 0; split > max(len(stderr)-lastLines, 0); split-- {
+		if cells += termtext.Width(stderr[split-1]); cells > lastCells {
+			break
+		}
+	}
+	lines := words.Printed(p.look, "", "", output.Omitted, clean)
+	if split > 0 {
+		lines = slices.Concat(lines, []string{p.look.Warn.Render("stderr:")}, stderr[:split], p.quiet("stdout:"))
+	}
+	lines = append(lines, words.Lines(output.Stdout, clean)...)
+	switch split {
+	case len(stderr):
+		return lines
+	case 0:
+		lines = append(lines, p.look.Warn.Render("stderr:"))
+	default:
+		lines = append(lines, p.look.Warn.Render("stderr ends, after "+themes.Count(split, "line")+" above:"))
+	}
+	return append(lines, stderr[split:]...)
+}
+
+// notYet says why a pending step has not started.
+func (p *Pane) notYet(step kernel.Step) string {
+	state := p.scene.State
+	switch holdups := state.Holdups(step.Index); {
+	case state.Status != kernel.Running && state.Status != kernel.Waiting:
+		return "The run stopped before it."
+	case step.Fallback:
+		return "It runs only if " + termtext.Plain(state.Steps[step.Parent].Name) + " fails."
+	case holdups != nil:
+		return "It " + words.Waits(state.Steps, holdups) + "."
+	}
+	return "It waits for its turn."
 }
 
 // outcome comes under the output, where it stays in view.
@@ -81,6 +133,8 @@ func (p *Pane) outcome(step kernel.Step) []string {
 		return append(lines, words.Drift(p.look, evidence.Drift)...)
 	case step.Status == kernel.StepWaiting:
 		return lines
+	case step.Status == kernel.StepSkipped:
+		return append(lines, words.Status(p.look, "skipped", strings.TrimSuffix("skipped: "+words.Skipped(&p.scene.State, step.Index), ": ")))
 	}
 	return append(lines, words.Reason(p.look, string(step.Status), step.Reason, step.Hint)...)
 }
@@ -130,33 +184,6 @@ func (p *Pane) criteria() []string {
 		judged = append(judged, words.Reason(p.look, string(step.Status), step.Reason, step.Hint)...)
 	}
 	return words.Sections(append(p.heading(), judged...), p.list("The document avoids:", p.scene.State.Avoid))
-}
-
-func (p *Pane) ledger() []string {
-	ledger := p.scene.Ledger
-	switch {
-	case p.scene.Subject.Run == "" && p.scene.State.ID == "":
-		return p.quiet("Each run leaves a ledger. Press r to start one.")
-	case ledger == nil:
-		return nil
-	}
-	var lines []string
-	var count int
-	var kind string
-	for _, entry := range ledger.Entries {
-		count, kind = entry.Seq, entry.Kind
-		lines = append(lines, fmt.Sprintf("%s %3d %s %s %-8s %s", p.look.Good.Render(p.look.Glyphs.OK), entry.Seq,
-			p.look.Muted.Render(entry.At.In(p.look.Now().Location()).Format(time.TimeOnly)),
-			p.look.Muted.Render(termtext.Fit(termtext.Plain(strings.TrimPrefix(entry.Hash, "sha256:")), 6, "")), termtext.Plain(entry.Kind), termtext.Plain(entry.Step)))
-	}
-	holds := "The chain holds to entry " + strconv.Itoa(count)
-	switch {
-	case ledger.Err != nil:
-		return append(lines, words.Status(p.look, "failed", "The chain breaks: "+ledger.Err.Error()))
-	case kind == "end":
-		return append(lines, holds+"; v checks the seal.")
-	}
-	return append(lines, holds+", and has no end yet.")
 }
 
 func (p *Pane) document() []string {

@@ -15,7 +15,12 @@ type Text struct {
 	Follow bool
 	// Rule, where a line begins with it, is drawn again on each row that the line wraps onto.
 	Rule string
+	// Mark styles what [Text.Find] has found.
+	Mark func(string) string
 
+	search search
+	// ellipsis, if set, ends each line at the edge, but for the one that the search is at.
+	ellipsis      string
 	lines         []string
 	wrapped       map[int][]string
 	top           place
@@ -30,13 +35,25 @@ func (p place) before(other place) bool {
 }
 
 // Set replaces the lines and keeps the place.
-func (t *Text) Set(lines []string) { t.lines, t.wrapped = lines, map[int][]string{} }
+func (t *Text) Set(lines []string) {
+	t.lines, t.wrapped = lines, map[int][]string{}
+	t.search.scan(lines)
+}
+
+// Cut has long lines end in an ellipsis or, given none, wrap again.
+func (t *Text) Cut(ellipsis string) {
+	t.ellipsis, t.top.row = ellipsis, 0
+	clear(t.wrapped)
+}
+
+// Cuts reports whether long lines are cut.
+func (t *Text) Cuts() bool { return t.ellipsis != "" }
 
 // Lines is all of the text.
 func (t *Text) Lines() []string { return t.lines }
 
 // Rewind goes to the start, or to the end and stays there.
-func (t *Text) Rewind(follow bool) { t.top, t.Follow = place{}, follow }
+func (t *Text) Rewind(follow bool) { t.top, t.Follow, t.search.current = place{}, follow, 0 }
 
 func (t *Text) rows(line int) []string {
 	if t.wrapped[line] != nil {
@@ -48,7 +65,11 @@ func (t *Text) rows(line int) []string {
 	if name, value, hangs := strings.Cut(text, Hang); hangs {
 		lead, margin, text = lead+name, margin+strings.Repeat(" ", termtext.Width(name)), value
 	}
-	rows := termtext.Wrap(text, t.width-termtext.Width(margin))
+	text, room := t.search.mark(text, t.Mark), t.width-termtext.Width(margin)
+	if t.Cuts() && !t.search.isAt(line) && termtext.Width(text) > room {
+		text = termtext.Fit(text, room, t.ellipsis)
+	}
+	rows := termtext.Wrap(text, room)
 	for i, row := range rows {
 		rows[i], lead = lead+row, margin
 	}
