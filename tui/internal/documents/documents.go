@@ -12,6 +12,7 @@ import (
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/tui/internal/feed"
+	"github.com/jos-workstation/jos/tui/internal/history"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
 	"github.com/jos-workstation/jos/tui/internal/words"
@@ -37,11 +38,17 @@ type Pane struct {
 	opened          string
 	// awaited is the row to select once it is listed.
 	awaited string
+	deleted map[string]bool
+	// history is the opened document's runs, which sparkRows of the last view were about.
+	history   []kernel.Summary
+	sparkRows int
+	// marked is a run of the opened document that waits to be compared.
+	marked kernel.Summary
 }
 
 // New makes the pane, with a document to select if that is not "".
 func New(look ui.Look, selected string) *Pane {
-	p := &Pane{look: look, awaited: selected}
+	p := &Pane{look: look, awaited: selected, deleted: map[string]bool{}}
 	p.List = &p.documents
 	return p
 }
@@ -78,6 +85,8 @@ func (p *Pane) Update(msg tea.Msg) {
 		p.found = msg
 	case feed.Runs:
 		p.known = msg
+	case feed.Deleted:
+		p.deleted[string(msg)] = true
 	case ui.Started:
 		if msg.Document == p.opened {
 			p.awaited = filepath.Base(msg.Run)
@@ -94,11 +103,16 @@ func (p *Pane) Update(msg tea.Msg) {
 func (p *Pane) fill() {
 	latest := map[string]kernel.Summary{}
 	var documents, runs []widget.Item[row]
+	p.history = nil
 	for _, run := range p.known {
+		if p.deleted[run.Dir] {
+			continue
+		}
 		if _, seen := latest[run.Document]; !seen && run.ReplayOf == "" {
 			latest[run.Document] = run
 		}
 		if run.Document == p.opened {
+			p.history = append(p.history, run)
 			runs = append(runs, widget.Item[row]{ID: run.ID, Words: fmt.Sprint(label(run), run.ID, " ", run.Status), Value: row{feed.Document{Path: p.opened}, run}})
 		}
 	}
@@ -154,10 +168,10 @@ func (p *Pane) Open() {
 }
 
 // Close goes back to the documents.
-func (p *Pane) Close() { p.opened, p.List = "", &p.documents }
+func (p *Pane) Close() { p.opened, p.List, p.marked = "", &p.documents, kernel.Summary{} }
 
 // Click selects a row.
-func (p *Pane) Click(_, row int) { p.List.Click(row) }
+func (p *Pane) Click(_, row int) { p.List.Click(row - p.sparkRows) }
 
 // Copy is the selected path or id.
 func (p *Pane) Copy() (text, what string) {
@@ -169,6 +183,7 @@ func (p *Pane) Copy() (text, what string) {
 
 // View draws the rows.
 func (p *Pane) View(width, height int) []string {
+	p.sparkRows = 0
 	switch {
 	case p.found == nil:
 		return nil
@@ -177,13 +192,19 @@ func (p *Pane) View(width, height int) []string {
 	case !p.Opened() && len(p.found) == 0:
 		return widget.Note(p.look.Theme, "No .jos documents here. `jos init` writes one.", width)
 	}
-	return p.List.View(p.look.Theme, width, height, p.draw)
+	var rows []string
+	if p.Opened() && height > 2 {
+		if sparkline := history.Sparkline(p.look, p.history, p.ID(), width-3); sparkline != "" {
+			rows, p.sparkRows = []string{"  " + sparkline}, 1
+		}
+	}
+	return append(rows, p.List.View(p.look.Theme, width, height-p.sparkRows, p.draw)...)
 }
 
 func (p *Pane) draw(r row, width int) string {
 	name, state := words.Path(p.look, r.document.Path), ""
 	if p.Opened() {
-		name = label(r.run) + words.Run(p.look, r.run.ID)
+		name = p.runName(r.run, width)
 	}
 	if status := r.status(); status != "" {
 		state = words.Status(p.look, status, status)
