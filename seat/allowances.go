@@ -28,7 +28,11 @@ func (g *Guard) AllowLine(dir, line string) (Allowance, error) {
 		return Allowance{}, cmp.Or[error](g.seat.onlyPersons("allowing a command"),
 			kernel.Errorf(kernel.CodeNotDone, "no rule stops that line here").Try("quote it as the agent types it; `jos guard log` shows that"))
 	}
-	return g.allow(b, Allowance{Rule: judged.Rule, Command: guard.Blank(line)})
+	if guard.Covered(guard.Blank(line)) {
+		return Allowance{}, kernel.Errorf(kernel.CodeNotDone, "the line holds a secret, which is not to be stored").
+			Try("pass that in a variable, or allow the command with a [[guard.rule]] in config.toml")
+	}
+	return g.allow(b, Allowance{Rule: judged.Rule, Command: line})
 }
 
 // AllowRule switches a rule off in the project of a folder.

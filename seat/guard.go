@@ -93,8 +93,9 @@ func (g *Guard) rulebook(dir string) rulebook {
 
 // followLinks resolves as much of a path as exists.
 func followLinks(path string) string {
+	const longest = 4096
 	rest := ""
-	for ; path != filepath.Dir(path); path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest) {
+	for ; path != filepath.Dir(path) && len(path) <= longest; path, rest = filepath.Dir(path), filepath.Join(filepath.Base(path), rest) {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			return filepath.Join(resolved, rest)
 		}
@@ -115,8 +116,7 @@ func (b rulebook) judge(line string) Judgement {
 	if !judged.Verdict.Stricter(Rewrite) || len(b.allowances) == 0 {
 		return judged
 	}
-	blanked := guard.Blank(line)
-	if at := slices.IndexFunc(b.allowances, func(a Allowance) bool { return a.Command == blanked && a.Rule == judged.Rule }); at >= 0 {
+	if at := slices.IndexFunc(b.allowances, func(a Allowance) bool { return a.Command == line && a.Rule == judged.Rule }); at >= 0 {
 		return Judgement{Verdict: Allow, Rule: judged.Rule, Reason: b.allowances[at].By + " has allowed this very line here, as " + b.allowances[at].ID}
 	}
 	return judged

@@ -49,21 +49,28 @@ func (g *Guard) Hook(ctx context.Context, payload io.Reader, observe bool) (repl
 	return g.answer(ctx, call, observe)
 }
 
-// forRunner is the seat of the agent that makes a call, in the folder of the call.
+// forRunner is the seat of the agent that makes a call, in the folder of the call if git
+// has that, and else in that of the session: going somewhere does not make it a work tree.
 func (s *Seat) forRunner(call dialect.Call) *Seat {
 	env := s.Env
 	name := cmp.Or(strings.TrimSpace(env.Getenv("JOS_SEAT")), call.Runner, "unknown")
 	env.Dir, env.Environ = env.Abs(call.Dir), append(slices.Clip(env.Environ), "JOS_SEAT="+name)
+	if base := cmp.Or(env.Getenv("CLAUDE_PROJECT_DIR"), call.Base); base != call.Dir && !locate(env.Dir).git {
+		env.Dir = s.Env.Abs(base)
+	}
 	return open(env, s.Home)
 }
 
 func (g *Guard) answer(ctx context.Context, call dialect.Call, observe bool) []byte {
 	b := g.rulebook("")
+	if call.Dir != "" && call.Dir != g.seat.Env.Dir {
+		b.world.Dir = followLinks(g.seat.Env.Abs(call.Dir))
+	}
 	d := &Decision{Kind: "command", Runner: call.Runner, Tree: b.world.Tree, Dir: b.world.Dir, Command: call.Command}
 	if call.Kind == dialect.Shell {
 		d.Judgement = b.judge(call.Command)
 	} else {
-		d.Kind, d.Command = "file", "write "+Line(call.Written)
+		d.Kind, d.Command = "file", "change "+Line(call.Written)
 		if len(call.Read) > 0 {
 			d.Command = "read " + Line(call.Read)
 		}
@@ -87,7 +94,7 @@ func (g *Guard) answer(ctx context.Context, call dialect.Call, observe bool) []b
 		d.Outcome = "denied"
 		return call.Deny(d.Explain())
 	}
-	question := question{Decision: d, session: call.Session, arrival: tracker.Arrival{Dialect: call.Runner + " " + call.Event, Call: call.ID}}
+	question := question{Decision: d, exact: call.Exact(), session: call.Session, arrival: tracker.Arrival{Dialect: call.Runner + " " + call.Event, Call: call.ID}}
 	if question.opens = !call.CanAsk() || g.folder.Attended(); question.opens {
 		question.wait = time.Duration(b.settings.Wait() * float64(time.Second))
 	}

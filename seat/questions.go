@@ -16,8 +16,8 @@ const longestShown = 32 << 10
 // question is a verdict of ask on its way to a person.
 type question struct {
 	*Decision
-	session string
-	arrival tracker.Arrival
+	exact, session string
+	arrival        tracker.Arrival
 	// opens is unset where only an answer from earlier is wanted.
 	opens bool
 	wait  time.Duration
@@ -53,7 +53,7 @@ func (g *Guard) consult(ctx context.Context, q question) (gate *tracker.Gate, er
 	line := guard.Blank(q.Command)
 	title, _, _ := strings.Cut(strings.TrimSpace(line), "\n")
 	asking := tracker.Asking{
-		Seat: g.seat.Identity().Name, Title: strings.ToValidUTF8(title[:min(len(title), longestTitle)], ""), Exact: q.Command, Arrival: q.arrival,
+		Seat: g.seat.Identity().Name, Title: strings.ToValidUTF8(title[:min(len(title), longestTitle)], ""), Exact: q.exact, Arrival: q.arrival,
 		Command: tracker.Command{Line: line, Dir: q.Dir, Rule: q.Rule, Reason: q.Reason, Session: q.session},
 	}
 	waiting, stop := context.WithTimeout(ctx, q.wait)
@@ -61,7 +61,7 @@ func (g *Guard) consult(ctx context.Context, q question) (gate *tracker.Gate, er
 	queue := g.seat.tracker.Gates
 	for {
 		brief, cancel := context.WithTimeout(ctx, storePatience)
-		if held := g.held(brief, q.Dir); len(held) > 0 {
+		if held := g.held(brief, q.Tree); len(held) > 0 {
 			asking.Command.Ticket = held[0].ID + " " + held[0].Title
 		}
 		now, err := queue.Consult(brief, asking, q.opens)
@@ -103,7 +103,7 @@ func (g *Guard) admit(step kernel.Command) *kernel.Error {
 	}
 	told := d.Explain()
 	if d.Outcome = "denied"; d.Verdict == Ask {
-		told = g.put(context.Background(), question{Decision: d, opens: true, arrival: tracker.Arrival{Dialect: "step", Call: step.Run + " " + step.Step}})
+		told = g.put(context.Background(), question{Decision: d, exact: d.Command, opens: true, arrival: tracker.Arrival{Dialect: "step", Call: step.Run + " " + step.Step}})
 	}
 	if d.Outcome == "approved" {
 		return nil

@@ -229,3 +229,23 @@ func TestAnAgentsCommandsRenewItsLease(t *testing.T) {
 	d.wantAnswer("0", "/length", "ready")
 	d.wantMatch(d.jos(1, "claim", "t-1"), "held by claude")
 }
+
+func TestAFolderThatACallGoesToIsNoWorkTree(t *testing.T) {
+	d := newDesk(t)
+	d.check(os.Mkdir(d.path("project"), 0o700))
+	call := `{"cwd":` + quoted(d.path("project")) + `,"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":"rm -rf taxes","dir_path":"WHERE"}}`
+	d.wantMatch(d.startHook(strings.Replace(call, "WHERE", "src", 1)).exits(0), `\A\z`)
+	d.wantMatch(d.startHook(strings.Replace(call, "WHERE", "../Documents", 1)).exits(0), "deny")
+}
+
+func TestApprovingOneChangeToAFileAdmitsNoOther(t *testing.T) {
+	d := newDesk(t)
+	d.configure("[guard]\nwait_seconds = 0")
+	patch := func(how string) string {
+		return d.startHook(`{"cwd":DIR,"hook_event_name":"PreToolUse","turn_id":"t","tool_name":"apply_patch","tool_input":{"command":"*** ` + how + ` File: .bashrc"}}`).exits(0)
+	}
+	d.wantMatch(patch("Update"), "deny")
+	d.jos(0, "approve", d.ask("/0/id", "gates"))
+	d.wantMatch(patch("Delete"), "deny")
+	d.wantMatch(patch("Update"), `\A\z`)
+}

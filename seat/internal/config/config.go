@@ -72,9 +72,25 @@ func decode[T any](path string, keys ...string) (T, error) {
 	}
 	source = bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))
 	if err := toml.NewDecoder(bytes.NewReader(source)).DisallowUnknownFields().Decode(&config); err != nil {
-		return config, explain(path, err, keys)
+		return salvage[T](source), explain(path, err, keys)
 	}
 	return config, nil
+}
+
+// salvage is what a file says without its bad lines, for the guard, whose rules one slip must not switch off.
+func salvage[T any](source []byte) (config T) {
+	const mostBad = 20
+	lines := bytes.Split(source, []byte("\n"))
+	for range mostBad {
+		config = *new(T)
+		malformed, ok := errors.AsType[*toml.DecodeError](toml.Unmarshal(bytes.Join(lines, []byte("\n")), &config))
+		if !ok {
+			break
+		}
+		line, _ := malformed.Position()
+		lines[min(max(line, 1), len(lines))-1] = nil
+	}
+	return config
 }
 
 // readPlainFile neither waits on a pipe nor reads a device without end, as an agent can put either there.

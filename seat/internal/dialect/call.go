@@ -41,9 +41,10 @@ type Call struct {
 	Runner, Event string
 	Kind          Kind
 	// ID tells this call from the session's others, if the runner gives any means to.
-	Session, ID   string
-	Dir, Command  string
-	Written, Read []string
+	Session, ID string
+	// Dir is where the call acts, and Base where its session stands.
+	Dir, Base, Command string
+	Written, Read      []string
 
 	input      jsontext.Value
 	unattended bool
@@ -110,6 +111,7 @@ func Parse(source []byte) (Call, error) {
 		ID: cmp.Or(p.ToolUse, p.OpencodeCall, string(p.Timestamp)), Dir: cmp.Or(p.Dir, p.OpencodeDir, append(p.Roots, "")[0]),
 		input: slices.Concat(p.Input, p.CopilotInput, p.OpencodeInput), unattended: p.Mode == "bypassPermissions",
 	}
+	c.Base = cmp.Or(append(p.Roots, "")[0], c.Dir)
 	tool := strings.ToLower(cmp.Or(p.Tool, p.CopilotTool, p.OpencodeTool))
 	switch event := strings.ToLower(c.Event); {
 	case event == "sessionstart" || event == "session.start" || event == "" && tool == "" && p.Source != "":
@@ -173,6 +175,14 @@ func (c *Call) readTool(tool string) error {
 		c.Kind, c.Written = Files, paths
 	}
 	return nil
+}
+
+// Exact is all that the call would do, for an approval to be bound to.
+func (c Call) Exact() string {
+	if c.Kind == Shell {
+		return c.Command
+	}
+	return string(c.input)
 }
 
 func kindOf(tool string) string {

@@ -7,6 +7,9 @@ import (
 
 const cover = "***"
 
+// Covered reports whether a line has had something blanked.
+func Covered(line string) bool { return strings.Contains(line, cover) }
+
 // Blank hides what looks like a secret in a line: a value under a telling name,
 // the password in a URL or after a client's option, a private key, and a token
 // that its look gives away. It covers only text, never a $ or a backtick, so
@@ -30,7 +33,7 @@ func Blank(line string) string {
 		}
 		end := at + span(line[at:], isTokenByte)
 		word := line[at:end]
-		if isClient(word) {
+		if before := strings.TrimRight(line[max(at-8, 0):at], " "); isClient(word) && !strings.HasSuffix(before, "-h") || strings.HasSuffix(before, "&&") {
 			client = word
 		}
 		switch from, to := secretAt(line, at, end, client); {
@@ -38,6 +41,8 @@ func Blank(line string) string {
 			hide(at, end)
 		case to > from:
 			hide(from, to)
+		case pipesSecret && strings.HasSuffix(strings.TrimRight(line[max(at-8, 0):at], ` "'`), "<<<"):
+			hide(valueAt(line, at-span(line[at-1:at], func(b byte) bool { return b == '"' || b == '\'' })))
 		case pipesSecret && among(word, "echo printf"):
 			from := end + span(line[end:], func(b byte) bool { return b == ' ' })
 			for _, lead := range []string{"-n ", "%s ", "'%s' ", `"%s" `} {
@@ -60,7 +65,7 @@ func span(text string, belongs func(byte) bool) (length int) {
 }
 
 func isClient(word string) bool {
-	return among(word, "mysql mysqldump mysqladmin mariadb sshpass redis-cli curl login mongosh mongo sqlcmd secret ssh git mkdir cp docker")
+	return among(word, "mysql mysqldump mysqladmin mariadb sshpass redis-cli curl login mongosh mongo sqlcmd secret secrets unzip zip openssl ssh mkdir cp")
 }
 
 // secretAt is the secret that the word from at to end announces, if it does. client is the last program named.
@@ -68,6 +73,17 @@ func secretAt(line string, at, end int, client string) (from, to int) {
 	word, rest := line[at:end], line[end:]
 	lower := strings.ToLower(word)
 	switch {
+	case word == "services" && strings.HasSuffix(line[:at], "hooks.slack.com/"), word == "webhooks" && strings.HasSuffix(line[:at], "/api/"):
+		return valueAt(line, min(end+1, len(line)))
+	case word == "login" && strings.HasSuffix(line[:at], "vault ") && !strings.HasPrefix(rest, " -"),
+		client == "secrets" && strings.HasSuffix(line[:at], "secrets set ") && strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, " -"):
+		return valueAt(line, min(end+1, len(line)))
+	case client == "curl" && strings.HasPrefix(word, "-u") && len(word) > 2:
+		return valueAt(line, at+2)
+	case lower == "cookie" && strings.HasPrefix(rest, ": "):
+		return end + 2, end + 2 + span(rest[2:], func(b byte) bool { return strings.IndexByte("\"'`$\n|&", b) < 0 })
+	case among(lower, "key sig signature session") && strings.HasPrefix(rest, "=") && (word == "KEY" || at > 0 && strings.IndexByte("?&", line[at-1]) >= 0):
+		return valueAt(line, end+1)
 	case strings.HasPrefix(rest, "://"):
 		return urlPassword(line, end+len("://"))
 	case strings.HasPrefix(word, "KEY-----") && strings.HasSuffix(line[:at], "PRIVATE ") && !strings.Contains(line[max(at-32, 0):at], "END "):
@@ -75,21 +91,23 @@ func secretAt(line string, at, end int, client string) (from, to int) {
 		return from, from + keyLength(line[from:])
 	case among(client, "mysql mysqldump mysqladmin mariadb sshpass") && strings.HasPrefix(word, "-p") && (len(word) > 2 || strings.IndexAny(rest, `'"`) == 0):
 		return valueAt(line, at+2)
-	case word == "-p" && among(client, "sshpass login mongosh mongo"), word == "-a" && client == "redis-cli", word == "-P" && client == "sqlcmd",
+	case word == "-p" && among(client, "sshpass login mongosh mongo"), word == "-a" && client == "redis-cli", word == "-P" && among(client, "sqlcmd unzip zip"), word == "-k" && client == "openssl",
 		among(word, "-b --body") && client == "secret",
-		among(word, "-u --user") && client == "curl", among(word, "Bearer bearer Basic AUTH"), lower == "by" && strings.HasSuffix(strings.ToLower(line[max(at-11, 0):at]), "identified "):
+		among(word, "-u --user -b") && client == "curl", among(word, "Bearer bearer Basic AUTH"), lower == "by" && strings.HasSuffix(strings.ToLower(line[max(at-11, 0):at]), "identified "):
 		return valueAt(line, end+span(rest, func(b byte) bool { return b == ' ' || b == '=' }))
 	case !namesSecret(lower):
 		return 0, 0
 	}
 	// Between a name and its value: NAME=, "name": , name: or, after an option or in SQL, a space.
-	gap := span(rest, func(b byte) bool { return b == '"' || b == '\'' || b == '\\' })
+	gap := span(rest, func(b byte) bool { return b == '"' || b == '\'' || b == '\\' || b == ']' })
 	joint := span(rest[gap:], func(b byte) bool { return b == ' ' || b == '=' || b == ':' })
-	spaced := gap == 0 && (isOption(word) || strings.Contains(word, "_") || strings.HasPrefix(rest[joint:], "'"))
+	spaced := gap == 0 && (isOption(word) || strings.HasSuffix(line[:at], " set ") && strings.Contains(word, "_") || strings.HasPrefix(rest[joint:], "'"))
 	if joint == 0 || !strings.ContainsAny(rest[gap:gap+joint], "=:") && (!spaced || strings.HasPrefix(rest[joint:], "-")) {
 		return 0, 0
 	}
-	from = end + gap + joint
+	if from = end + gap + joint; strings.Contains(line[from:min(from+16, len(line))], "://") {
+		return 0, 0 // the host is worth seeing, and a password in it is found in its turn
+	}
 	for _, scheme := range []string{"Bearer ", "Basic ", "token ", "Token "} {
 		if strings.HasPrefix(line[from:], scheme) {
 			from += len(scheme)
@@ -105,7 +123,7 @@ func namesSecret(lower string) bool {
 	}
 	return containsAny(lower, "password", "passwd", "passphrase", "secret", "token", "apikey", "credential", "authorization", "cookie", "accesskey", "privatekey") ||
 		slices.ContainsFunc(parts, func(part string) bool {
-			return among(part, "pass auth pat dsn") || among(part, "key pwd") && len(parts) > 1
+			return among(part, "pass auth pat") || among(part, "key pwd") && len(parts) > 1
 		})
 }
 
@@ -128,13 +146,14 @@ func valueAt(line string, from int) (int, int) {
 
 func urlPassword(line string, from int) (int, int) {
 	authority := line[from:]
-	authority = authority[:span(authority[:min(len(authority), 1024)], func(b byte) bool { return strings.IndexByte(" \t\n\"'`/(", b) < 0 })]
+	authority = authority[:span(authority[:min(len(authority), 1024)], func(b byte) bool { return strings.IndexByte(" \t\n\"'`(", b) < 0 })]
 	at := strings.LastIndexByte(authority, '@')
-	if colon := strings.IndexByte(authority, ':'); colon >= 0 && colon < at {
-		return from + colon + 1, from + at
+	user, password, _ := strings.Cut(authority[:max(at, 0)], ":")
+	if port, _, pathFollows := strings.Cut(password, "/"); password != "" && !strings.Contains(user, "/") && (!pathFollows || strings.Trim(port, "0123456789") != "") {
+		return from + len(user) + 1, from + at
 	}
 	const longestUser = 20
-	if at > longestUser {
+	if at > longestUser && !strings.Contains(authority[:at], "/") {
 		return from, from + at
 	}
 	return 0, 0

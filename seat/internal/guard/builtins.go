@@ -52,7 +52,10 @@ func (s *shell) changeFolder(to string) {
 	if to == "-" {
 		to = cmp.Or(s.previous, anything)
 	}
-	s.dir, s.previous = s.abs(to), s.dir
+	const longest = 4096
+	if s.dir, s.previous = s.abs(to), s.dir; len(s.dir) > longest || !s.spend(len(s.dir)) {
+		s.dir = anything
+	}
 }
 
 func (s *shell) printer(c call, o options) (printed string, handled bool) {

@@ -35,9 +35,9 @@ func (s *shell) removeResolved(target string, all bool) {
 		s.flag(ruleDeleteTree, target)
 	case inTree || s.isScratch(target):
 	case all && s.away && isBuilt(target):
-	case all:
+	case all && !isBuilt(target) && !isCache(target):
 		s.flag(ruleDeleteOutside, target)
-	case !within(target, s.home+"/.cache") && !among(path.Ext(base), ".lock .pid .sock .log .tmp"):
+	case all || !isCache(target) && !among(path.Ext(base), ".lock .pid .sock .log .tmp"):
 		s.flag(ruleChangeOutside, target)
 	}
 }

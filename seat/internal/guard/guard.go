@@ -104,7 +104,7 @@ func judge(line string, world World, policy Policy) Judgement {
 func JudgeFiles(written, read []string, world World, policy Policy) Judgement {
 	s := newShell(world, policy)
 	for _, path := range written {
-		s.write(s.tilde(unmarked(path)))
+		s.overwrite(s.tilde(unmarked(path)))
 	}
 	for _, path := range read {
 		s.show(s.tilde(unmarked(path)))
@@ -118,7 +118,8 @@ type trial struct {
 	policy  Policy
 	verdict Judgement
 	spent   int
-	depth   int
+	// depth is as [Deepest] counts, and chained how many statements enclose the one being read.
+	depth, chained int
 	// excused is set while a command that the user allows is being read.
 	excused bool
 	// files is what the line itself has written, by path.

@@ -85,6 +85,7 @@ func TestWhatIsPastALimitIsAsked(t *testing.T) {
 		"open keywords":   strings.Repeat("if ", LongestLine/3),
 		"open sums":       "echo $((" + strings.Repeat("(", LongestLine/2),
 		"a long chain":    strings.Repeat("a|", LongestLine/2-1) + "a",
+		"ever deeper":     strings.Repeat("cd a;", LongestLine/5),
 		"doubling":        "a=aaaaaaaa" + strings.Repeat(";a=$a$a", 60),
 		"loops in loops":  strings.Repeat("for i in 1 2 3 4 5 6 7 8; do ", 20) + "true" + strings.Repeat("; done", 20),
 		"calls itself":    "f() { f | f & }; f",
@@ -110,9 +111,11 @@ func TestAWorkTreeInATemporaryFolderHasNoScratchAroundIt(t *testing.T) {
 			t.Errorf("%s: %+v", line, got)
 		}
 	}
-	w.Dir, w.Tree = w.Home, w.Home
-	if got := Judge("rm -rf Documents", w, Policy{}); got.Verdict != Deny {
-		t.Errorf("the home counts as a work tree: %+v", got)
+	for _, dir := range []string{w.Home, "/", "/usr/lib", "/var/lib"} {
+		w.Dir, w.Tree = dir, dir
+		if got := Judge("rm -rf things", w, Policy{}); got.Verdict != Deny {
+			t.Errorf("%s counts as a work tree: %+v", dir, got)
+		}
 	}
 }
 
@@ -136,7 +139,8 @@ func TestPolicies(t *testing.T) {
 		{Policy{Verdicts: map[string]Verdict{ruleSudo: Allow}, Floors: map[string]Verdict{ruleSudo: Deny}}, "sudo ls", Deny},
 		{Policy{Floors: map[string]Verdict{ruleDisk: Ask}}, "mkfs /dev/sda", Deny},
 		{Policy{Protected: []string{"release/*"}}, "git push --force-with-lease origin release/2.x", Ask},
-		{uv, "echo pytest", Allow},
+		{Policy{Rules: []Rule{own(FromUser, Deny, "make deploy")}}, "make ENV=prod deploy", Deny},
+		{uv, "echo pytest; cd ../other && pytest", Allow},
 		{Policy{Rewrites: uv.Rewrites, Rules: []Rule{own(FromUser, Deny, "uv run")}}, "pytest", Deny},
 	} {
 		if got := Judge(c.line, world(), c.policy); got.Verdict != c.want {
@@ -158,6 +162,9 @@ func TestBlank(t *testing.T) {
 		"curl 'example.com/?access_token=SECRET&x=1'", "aws configure set aws_secret_access_key SECRET", `psql -c "alter user me password 'SECRET'"`,
 		"echo '-----BEGIN RSA PRIVATE KEY-----\nSECRET\nSECRET\n-----END RSA PRIVATE KEY-----' > key", "echo SECRET | docker login --password-stdin",
 		"printf %s SECRET | jos secrets set X --stdin", "gh secret set X --body SECRET", "npm config set //example.com/:_authToken=SECRET", "unclosed ' TOKEN=SECRET",
+		"jos secrets set K SECRET", "docker login --password-stdin <<< 'SECRET'", `python -c 'os.environ["API_KEY"] = "SECRET"'`, `curl "example.com/?key=SECRET&sig=SECRET"`,
+		"curl -ume:SECRET -b session=SECRET", `curl -H "Cookie: a=1; id=SECRET"`, "psql postgres://me:a/SECRET@db/shop", "mysql -h ssh -pSECRET", "vault login SECRET", "export KEY=SECRET",
+		"unzip -P SECRET a.zip", "DB_PASSWORD=postgres://me:SECRET@db", "curl https://hooks.slack.com/services/T0/B0/SECRET",
 		"echo " + token + "SECRET", "run xJ3kQ9zLmN2pR7tVb5YcW8dFg1HsA4uESECRET",
 	} {
 		if got := Blank(line); strings.Contains(got, "SECRET") && !strings.Contains(got, "AWS_SECRET") || !strings.Contains(got, cover) {
@@ -165,7 +172,7 @@ func TestBlank(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		"git push --force origin main", "git checkout 3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d", "mkdir -p src", "ssh -p 22 host", `TOKEN="$(cat token)" make`, "TOKEN=$OTHER make",
+		"git push --force auth_service main", "DB_DSN=postgres://prod/app make", "curl localhost://a:80/@me", "git checkout 3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d3f2a9c1d", "mkdir -p src", "ssh -p 22 host", `TOKEN="$(cat token)" make`, "TOKEN=$OTHER make",
 		"go test -run TestParsesLongNames2WithDigits42AndMore", "grep -rn token src", "kubectl get secret db", `echo "token: "; rm -rf x; echo "y"`, "git commit -m 'fix the auth flow'",
 	} {
 		if got := Blank(line); got != line {

@@ -18,7 +18,8 @@ type place struct {
 
 func localPlace(world World) place {
 	p := place{dir: world.Dir, home: world.Home, tree: world.Tree}
-	if within(world.Home, world.Tree) || isSystem(world.Tree) && strings.Count(world.Tree, "/") == 1 {
+	installed := isSystem(world.Tree) && !containsAny(world.Tree+"/", "/tmp/", "/src/", "/www/", "/folders/", "/srv/", "/opt/")
+	if within(world.Home, world.Tree) || isSystem(world.Tree) && strings.Count(world.Tree, "/") == 1 || installed && !world.Exists(world.Tree+"/.git") {
 		p.tree = ""
 	}
 	return p
@@ -114,4 +115,8 @@ func (s *shell) isOurs(name string) bool { return within(name, s.tree) || s.isSc
 // isBuilt reports whether a path is named as what a build makes again.
 func isBuilt(name string) bool {
 	return among(path.Base(name), "node_modules dist build target __pycache__ .venv .pytest_cache .mypy_cache .next .turbo coverage")
+}
+
+func isCache(name string) bool {
+	return leadsThrough(name, ".cache") || leadsThrough(name, ".npm") || leadsThrough(name, "Library/Caches") || leadsThrough(name, ".gradle/caches")
 }

@@ -11,7 +11,7 @@ import (
 // The first is the program. Those with a dash are options that must be given,
 // anywhere, and those with ! must not be. The others are its first operands in
 // order, where ** stands for any number. A word may have | between alternatives
-// and * for any text. An option's value is stepped over.
+// and * for any text. An option's value, and NAME=value, are stepped over.
 func matches(pattern string, c call) bool {
 	program, rest, _ := strings.Cut(strings.TrimSpace(pattern), " ")
 	if !wordMatches(program, c.name) && !wordMatches(program, c.path) {
@@ -69,6 +69,7 @@ func operandsMatch(words, args []string) bool {
 			mayBeValue = !strings.Contains(arg, "=") && arg != "--"
 			continue
 		}
+		mayBeValue = mayBeValue || strings.Contains(arg, "=")
 		next := make([]bool, len(reached))
 		for i, word := range words {
 			switch {

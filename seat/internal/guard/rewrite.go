@@ -22,7 +22,8 @@ func rewrites() []rewriting {
 // throughUV puts `uv run` in front of Python and its usual tools, in a work tree that is a Python project.
 func throughUV(line string, world World) string {
 	file, err := parse(line)
-	if err != nil || !world.Exists(world.Tree+"/uv.lock") && !world.Exists(world.Tree+"/pyproject.toml") {
+	// A line that goes elsewhere, or picks an environment, may not mean this project's.
+	if err != nil || containsAny(" "+line, " cd ", "(cd ", "pushd ", "activate") || !world.Exists(world.Tree+"/uv.lock") && !world.Exists(world.Tree+"/pyproject.toml") {
 		return line
 	}
 	var rewritten strings.Builder

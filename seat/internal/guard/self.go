@@ -59,7 +59,7 @@ func (s *shell) setSeat(name, value string) {
 
 func personsVerbs() []string {
 	return []string{
-		"jos approve|reject|accept|trust|learn|import|onboard|offboard", "jos run|resume|replay|crystallize --approve", "jos seat add --person",
+		"jos approve|reject|accept|trust|learn|import", "jos onboard|offboard !--dry-run", "jos run|resume|replay|crystallize --approve", "jos seat add --person",
 		"jos seat grant !--quote", "jos keys trust|revoke", "jos guard pause|resume", "jos guard allow * !--list", "jos guard allow --rule|--remove",
 		"jos release --force", "jos edit --done", "jos receive --import --key", "jos secrets set|delete|migrate|exec",
 	}

@@ -79,6 +79,11 @@ func (s *shell) statement(statement *syntax.Stmt, stdin string) string {
 	if statement == nil || !s.spend(commandCost+len(stdin)) {
 		return ""
 	}
+	const longestChain = 5000
+	if s.chained++; s.chained > longestChain {
+		s.spend(budget)
+	}
+	defer func() { s.chained-- }()
 	stdin, outputs := s.redirect(statement.Redirs, stdin)
 	printed := s.command(statement.Cmd, stdin)
 	if statement.Cmd == nil {

@@ -61,6 +61,7 @@ func toolRules() []Rule {
 			"cargo publish|yank !-n", "twine upload", "uv|poetry|hatch|flit|pdm|maturin|rye publish", "gem push|yank", "dotnet nuget push|delete", "nuget push|delete",
 			"mvn|mvnw ** deploy|release:perform", "gradle|gradlew ** publish", "mix hex.publish", "dart|flutter pub publish", "pod trunk push",
 			"goreleaser release !--snapshot|--skip*", "gh release create !--draft|-d", "docker|podman|helm push", "docker buildx build --push",
+			"vercel|netlify --prod", "fly|flyctl|wrangler|firebase deploy", "gh pr merge --admin",
 		},
 		Stops: []string{"pnpm publish", "twine upload dist/*"}, Spares: []string{"npm pack", "dotnet publish"},
 	}, {

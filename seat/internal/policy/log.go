@@ -60,6 +60,9 @@ type Decision struct {
 func (f Folder) Append(d Decision) error {
 	d.Format, d.Cut = format, len(d.Command) > longestLog
 	for _, text := range []*string{&d.Command, &d.Rewritten, &d.Detail} {
+		if text == &d.Detail && guard.Covered(d.Command) {
+			d.Detail = "" // it has variables expanded, and so may hold the secret bare
+		}
 		// Blanked before it is cut, since half a secret may not look like one.
 		blanked := guard.Blank((*text)[:min(len(*text), 2*longestLog)])
 		*text = blanked[:min(len(blanked), longestLog)]

@@ -27,7 +27,7 @@ type Allowance struct {
 	// Project is the git folder that its work trees share, or else its top folder. No agent can move a project into another's.
 	Project string `json:"project"`
 	Rule    string `json:"rule,omitempty"`
-	// Command has its secrets blanked. With it, Rule is only what stopped it.
+	// With a Command, Rule is only what stopped it.
 	Command string    `json:"command,omitempty"`
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
