@@ -23,3 +23,7 @@ tasks:
   bench:
     desc: Measure jos beside make, just, Task and cc-safety-net
     cmds: ['go run ./cmd/internal/bench {{.CLI_ARGS}}']
+
+  demo:
+    desc: Record the README's animation, or with -- -stills DIR a picture of each pane
+    cmds: ['go run ./cmd/internal/demo {{.CLI_ARGS}}']
