@@ -52,7 +52,7 @@ func TestDeletedRunsLeaveTheLists(t *testing.T) {
 	screen := d.open("tui").expect("1 waiting for you", "◆ waiting")
 	runs, _ := filepath.Glob(filepath.Join(d.home, "runs", "run_*"))
 	d.must(os.RemoveAll(runs[0]))
-	screen.expect("1 run deleted", "Nothing waits").expectNo("◆ waiting")
+	screen.expect("was deleted", "Nothing waits").expectNo("◆ waiting")
 	d.jos("run release.jos", 1, "waiting")
 	screen.expect("1 waiting for you", "◆ waiting")
 	d.must(os.RemoveAll(filepath.Join(d.home, "runs")))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,7 +14,6 @@ import (
 	"time"
 
 	"github.com/jos-workstation/jos/kernel"
-	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 )
 
@@ -118,8 +118,10 @@ func (f *Feeds) sendRuns(c *census) {
 		return
 	}
 	f.send(Runs(slices.SortedFunc(maps.Values(c.known), func(a, b kernel.Summary) int { return strings.Compare(b.ID, a.ID) })))
-	if c.deleted > 0 {
-		f.send(ui.Notice{Text: themes.Count(c.deleted, "run") + " deleted from the disk"})
+	if c.deleted == 1 {
+		f.send(ui.Notice{Text: "The folder of a run was deleted"})
+	} else if c.deleted > 1 {
+		f.send(ui.Notice{Text: fmt.Sprintf("The folders of %d runs were deleted", c.deleted)})
 	}
 	c.changed, c.deleted = false, 0
 	f.relist.raise()
