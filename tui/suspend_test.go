@@ -1,5 +1,3 @@
-//go:build suspend
-
 package tui
 
 import (
