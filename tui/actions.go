@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -17,19 +18,24 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/tickets"
 )
 
-// table is every key, in the order of the footer.
+const paletteAction = "commands"
+
+// table is every action, in the order of the footer.
 func (m *model) table() action.Table {
 	return action.Table{
 		{Title: "Gates", Actions: m.gateActions()},
 		{Title: "Policy", Actions: m.policyActions()},
-		{Title: "Tickets", Actions: m.ticketActions()},
-		{Title: "Documents and runs", Actions: m.runActions()},
+		{Title: "Tickets", Actions: append(m.ticketActions(), m.rareTicketActions()...)},
+		{Title: "Documents and runs", Actions: append(m.runActions(), m.rareDocumentActions()...)},
+		{Title: "Flow, history and Detail", Actions: m.viewActions()},
+		{Title: "The tour", Actions: m.tourActions()},
 		{Title: "Getting around", Actions: m.screenActions()},
+		{Title: "Upkeep", Actions: m.upkeepActions()},
 	}
 }
 
 func (m *model) gateActions() []action.Action {
-	const noGate = "No gate on screen waits; g goes to one that does"
+	noGate := "No gate on screen waits; " + m.look.KeyOf("go-to-gate", "g") + " goes to one that does"
 	onScreen := func() bool {
 		_, waits := m.gateOnScreen()
 		return waits
@@ -43,7 +49,7 @@ func (m *model) gateActions() []action.Action {
 		Help: "reject, with a reason", Command: "jos reject GATE",
 		Do: func(string) tea.Cmd { return m.answer(m.work.Reject) },
 	}, {
-		Name: "go to gate", Keys: []string{"g"}, When: m.otherGateWaits,
+		Name: "go to gate", Keys: []string{"g"}, When: m.otherGateWaits, Otherwise: "No other gate waits",
 		Help: "go to the oldest gate, then the next", Command: "jos gates",
 		Do: plain(m.jumpToGate),
 	}}
@@ -81,45 +87,54 @@ func (m *model) runActions() []action.Action {
 		Help: "replay the run and compare; asks how", Command: "jos replay RUN",
 		Do: func(string) tea.Cmd { return m.replay() },
 	}, {
-		Name: "dry run", Keys: []string{"d"}, Panes: ofDocument, When: hasDocument,
+		Name: "dry run", Keys: []string{"d"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document on screen",
 		Help: "show what a run would do", Command: "jos run --dry-run DOC",
 		Do: func(string) tea.Cmd { return m.inspect(launch{dry: true}) },
 	}, {
-		Name: "edit", Keys: []string{"e"}, Panes: ofDocument, When: hasDocument,
+		Name: "edit", Keys: []string{"e"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document on screen",
 		Help: "edit the document", Command: "$EDITOR DOC",
 		Do: func(string) tea.Cmd { return m.work.Edit(m.subject.Document) },
 	}, {
-		Name: "run with", Keys: []string{"i"}, Panes: ofDocument, When: hasDocument,
-		Help: "run with a flow, input or slots", Command: "jos run --input JSON --with JSON DOC",
+		Name: "run with", Keys: []string{"i"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document on screen",
+		Help: "run with a flow, input or slots", Command: "jos run --with JSON DOC",
 		Do: func(string) tea.Cmd { return m.inspect(launch{alwaysAsk: true}) },
 	}}
 }
 
 func (m *model) screenActions() []action.Action {
-	numbers := make([]string, len(m.panes))
-	for i := range numbers {
-		numbers[i] = strconv.Itoa(i + 1)
-	}
 	lists := []string{documents.Name, gates.Name, tickets.Name, policy.Name, flow.Name}
-	return []action.Action{
+	var panes []action.Action
+	for i, pane := range m.panes {
+		panes = append(panes, action.Action{
+			Name: strings.ToLower(pane.Name()) + " pane", Keys: []string{strconv.Itoa(i + 1)}, Quiet: true,
+			Help: "go to " + pane.Name(), Do: plain(func() { m.focusOn(pane.Pane) }),
+		})
+	}
+	return slices.Concat([]action.Action{
 		{Name: "fold", Keys: []string{"enter", "space"}, Panes: []string{flow.Name}, When: m.flow.Foldable, Help: "in Flow: fold or unfold a nested flow", Do: plain(m.flow.Fold)},
 		{Name: "open", Keys: []string{"enter"}, Panes: lists, Quiet: true, Help: "go on to the graph, or to the detail", Do: plain(m.goIn)},
 		{Name: "back", Keys: []string{"esc"}, When: func() bool { return m.wayBack() != nil }, Help: "back out", Do: plain(func() { m.wayBack()() })},
-		{Name: "move", Keys: []string{"j", "k", "down", "up"}, Quiet: true, Help: "move, or scroll", Do: m.move},
+		{Name: "down", Keys: []string{"j", "down"}, Quiet: true, Help: "move or scroll down", Do: m.move},
+		{Name: "up", Keys: []string{"k", "up"}, Quiet: true, Help: "move or scroll up", Do: m.move},
 		{Name: "page down", Keys: []string{"pgdown", "ctrl+d"}, Quiet: true, Help: "a page down", Do: m.move},
 		{Name: "page up", Keys: []string{"pgup", "ctrl+u"}, Quiet: true, Help: "a page up", Do: m.move},
-		{Name: "ends", Keys: []string{"home", "end", "G"}, Quiet: true, Help: "to the start, or the end", Do: m.move},
-		{Name: "scroll", Keys: []string{"J", "K"}, Quiet: true, Help: "scroll Detail from any pane", Do: m.scrollDetail},
-		{Name: "pane", Keys: numbers, Quiet: true, Help: "go to a pane", Do: m.goToPane},
-		{Name: "next pane", Keys: []string{"tab", "shift+tab"}, Quiet: true, Help: "to the next pane, or the previous", Do: m.cyclePanes},
+		{Name: "top", Keys: []string{"home"}, Quiet: true, Help: "to the start", Do: m.move},
+		{Name: "bottom", Keys: []string{"end", "G"}, Quiet: true, Help: "to the end", Do: m.move},
+		{Name: "scroll down", Keys: []string{"J"}, Quiet: true, Help: "scroll Detail down from any pane", Do: m.scrollDetail},
+		{Name: "scroll up", Keys: []string{"K"}, Quiet: true, Help: "scroll Detail up from any pane", Do: m.scrollDetail},
+	}, panes, []action.Action{
+		{Name: "next pane", Keys: []string{"tab"}, Quiet: true, Help: "to the next pane", Do: plain(func() { m.cyclePanes(1) })},
+		{Name: "previous pane", Keys: []string{"shift+tab"}, Quiet: true, Help: "to the previous pane", Do: plain(func() { m.cyclePanes(len(m.panes) - 1) })},
 		{Name: "next tab", Keys: []string{"]", "l", "right"}, Help: "the next tab here, or else of Detail", Do: plain(func() { m.turn(1) })},
 		{Name: "previous tab", Keys: []string{"[", "h", "left"}, Quiet: true, Help: "the previous tab", Do: plain(func() { m.turn(-1) })},
 		{Name: "filter", Keys: []string{"/"}, Panes: lists, Help: "filter a list", Do: plain(m.startFilter)},
 		{Name: "zoom", Keys: []string{"z"}, Help: "fill the screen with this pane", Do: plain(func() { m.zoomed = !m.zoomed })},
 		{Name: "copy", Keys: []string{"c"}, Help: "copy the path, id, command or text", Do: m.copy},
-		{Name: "help", Keys: []string{"?"}, Help: "show this", Do: m.help},
-		{Name: "quit", Keys: []string{"q", "ctrl+c"}, Help: "quit; asks while runs from here are alive", Do: m.quit},
-	}
+		{Name: "suspend", Keys: []string{"ctrl+z"}, Quiet: true, Help: "back to the shell, until fg", Do: m.suspend},
+		{Name: paletteAction, Keys: []string{":", "ctrl+p"}, Pinned: true, Help: "find any action, run, ticket or theme", Do: m.openPalette},
+		{Name: "help", Keys: []string{"?"}, Pinned: true, Help: "list the keys", Do: m.help},
+		{Name: "quit", Keys: []string{"q", "ctrl+c"}, Pinned: true, Help: "quit; asks while runs from here are alive", Do: m.quit},
+	})
 }
 
 // plain is an action that needs no key and leads to no command.

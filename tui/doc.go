@@ -4,5 +4,5 @@
 //
 // The model here only lays out, focuses and routes. Under internal, feed reads
 // the disk and the store, work changes things, each pane has a package, and
-// every key is a row of the table in actions.go.
+// every key and every command of the palette is a row of the table in actions.go.
 package tui

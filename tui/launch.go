@@ -17,9 +17,10 @@ type launch struct {
 
 // inspect reads the document anew to learn what it asks for: the scene may be of an old run.
 func (m *model) inspect(wish launch) tea.Cmd {
+	tasks := m.work
 	wish.document = m.subject.Document
 	return func() tea.Msg {
-		wish.validation = m.work.Validate(wish.document)
+		wish.validation = tasks.Validate(wish.document)
 		return wish
 	}
 }
@@ -38,10 +39,11 @@ func (m *model) launch(wish launch) tea.Cmd {
 	case m.typed[wish.document] == nil:
 		m.typed[wish.document] = form.Values{}
 	}
+	tasks := m.work
 	return m.open(&form.Form{
 		Look: m.look, Title: title + words.Path(m.look, wish.document), Verb: verb,
 		Document: wish.validation, Values: m.typed[wish.document],
-		Check: func(options kernel.PlanOptions) error { return m.work.Check(wish.document, options) },
+		Check: func(options kernel.PlanOptions) error { return tasks.Check(wish.document, options) },
 		Do:    func(options kernel.PlanOptions) tea.Cmd { return do(wish.document, options) },
 	})
 }

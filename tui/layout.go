@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
@@ -20,6 +21,8 @@ const (
 	// leastBox is the height below which a box is not worth its borders. Lists make do with leastList on average.
 	leastBox  = 6
 	leastList = 5
+	// roomy is the height from which an empty list keeps its box, however long another is.
+	roomy     = 30
 	borders   = 2
 	bodyTop   = 1
 	widestBox = 110
@@ -28,7 +31,7 @@ const (
 // places is where each pane is on the screen. One that is hidden has no area.
 func (m *model) places() []image.Rectangle {
 	places := make([]image.Rectangle, len(m.panes))
-	body := image.Rect(0, bodyTop, m.width, max(m.height-1, bodyTop))
+	body := image.Rect(0, bodyTop, m.width, bodyTop+m.bodyHeight())
 	if m.zoomed || m.width < twoColumns {
 		places[m.number(m.focus)] = body
 		return places
@@ -40,6 +43,8 @@ func (m *model) places() []image.Rectangle {
 	m.stack(places, true, right)
 	return places
 }
+
+func (m *model) bodyHeight() int { return max(m.height-2-len(m.guide()), 0) }
 
 func (m *model) number(pane ui.Pane) int {
 	return slices.IndexFunc(m.panes, func(s slot) bool { return s.Pane == pane })
@@ -83,9 +88,21 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		left -= heights[i]
 	}
 	heights[main] = left
+	if !right && room < roomy {
+		m.yieldEmpty(heights, members, main)
+	}
 	for _, i := range members {
 		column.Max.Y = column.Min.Y + heights[i]
 		places[i], column.Min.Y = column, column.Max.Y
+	}
+}
+
+// yieldEmpty shrinks empty lists to their titles, from the last, for as long as the main one has rows out of view.
+func (m *model) yieldEmpty(heights, members []int, main int) {
+	for _, i := range slices.Backward(members) {
+		if i != main && heights[i] > 1 && m.panes[i].Rows() == 0 && m.panes[main].Rows()+borders > heights[main] {
+			heights[main], heights[i] = heights[main]+heights[i]-1, 1
+		}
 	}
 }
 
@@ -100,18 +117,26 @@ func (m *model) share(right bool, room int) int {
 
 // body draws the panes. They come in order from left to right, so their rows only need joining.
 func (m *model) body() []string {
-	rows := make([]string, max(m.height-2, 0))
+	rows := make([]string, m.bodyHeight())
 	for i, place := range m.places() {
 		if place.Empty() {
 			continue
 		}
 		pane := m.panes[i]
+		// Every list marks its row, but only the one that keys would move highlights it.
+		listed, isList := pane.Pane.(ui.Listed)
+		if m.paneTheme.Selected = m.look.Selected; isList && pane.Pane != m.focus {
+			m.paneTheme.Selected = themes.Style{}
+		}
 		var content []string
 		if place.Dy() > borders {
 			content = pane.View(place.Dx()-borders, place.Dy()-borders)
 		}
 		caption, room := m.caption(i), place.Dx()-widget.TitleMargin
 		box := widget.Box{Title: strings.TrimSpace(caption + pane.Title(room-termtext.Width(caption))), Remark: pane.Remark(room - 1), Focused: pane.Pane == m.focus}
+		if isList && pane.Rows() > place.Dy()-borders {
+			box.At, box.Of = listed.Place()
+		}
 		if list, ok := pane.Pane.(ui.Filtered); ok && list.Filter() != "" {
 			box.Remark = strings.TrimSpace("/" + list.Filter() + "  " + box.Remark)
 		}
@@ -133,12 +158,12 @@ func (m *model) caption(i int) string {
 
 // overlay draws the dialog in the middle, and dims the panes around it.
 func (m *model) overlay(rows []string) *tea.Cursor {
-	width := min(m.width, widestBox)
-	box, cursor := m.dialog.View(width, m.height-2)
-	x, y := (m.width-width)/2, bodyTop+(m.height-2-len(box))/2
-	for i := bodyTop; i < len(rows)-1; i++ {
+	width, height := min(m.width, widestBox), m.bodyHeight()
+	box, cursor := m.dialog.View(width, height)
+	x, y := (m.width-width)/2, bodyTop+(height-len(box))/2
+	for i := bodyTop; i < bodyTop+height; i++ {
 		behind := termtext.Plain(rows[i])
-		if width == m.width && m.height-2-len(box) <= 2*borders {
+		if width == m.width && height-len(box) <= 2*borders {
 			behind = strings.Repeat(" ", width) // the stray borders of panes would only confuse
 		}
 		if i < y || i >= y+len(box) {

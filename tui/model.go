@@ -10,6 +10,7 @@ import (
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/tui/internal/action"
 	"github.com/jos-workstation/jos/tui/internal/detail"
 	"github.com/jos-workstation/jos/tui/internal/documents"
@@ -19,6 +20,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/gates"
 	"github.com/jos-workstation/jos/tui/internal/policy"
 	"github.com/jos-workstation/jos/tui/internal/tickets"
+	"github.com/jos-workstation/jos/tui/internal/tour"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
 	"github.com/jos-workstation/jos/tui/internal/work"
@@ -36,6 +38,13 @@ type model struct {
 	work    *work.Work
 	actions action.Table
 	status  status
+	known   known
+	tour    *tour.Tour
+	// awaited is a document to go to once it is listed.
+	awaited  string
+	wardrobe wardrobe
+	// paneTheme is the panes' copy of the theme. No other goroutine sees it, so it can change in place.
+	paneTheme *themes.Theme
 
 	// panes is in the order of their numbers.
 	panes     []slot
@@ -54,6 +63,8 @@ type model struct {
 	// dialog or filter, while set, takes the keys.
 	dialog ui.Dialog
 	filter *widget.Editor
+	// queued is the dialogs that wait for the keys.
+	queued []ui.Dialog
 	// typed is what each document's form last held.
 	typed map[string]form.Values
 
@@ -68,10 +79,13 @@ type model struct {
 type tickMsg time.Duration
 
 func newModel(look ui.Look, s *seat.Seat, feeds *feed.Feeds, tasks *work.Work, selected string) *model {
+	paneLook := look
+	paneLook.Theme = new(*look.Theme)
 	m := &model{
+		paneTheme: paneLook.Theme, tour: tour.New(look.Root),
 		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name, home: s.Env.Getenv("HOME")},
-		documents: documents.New(look, selected), gates: gates.New(look), tickets: tickets.New(look), policy: policy.New(look),
-		flow: flow.New(look), detail: detail.New(look), typed: map[string]form.Values{},
+		documents: documents.New(paneLook, selected), gates: gates.New(paneLook), tickets: tickets.New(paneLook), policy: policy.New(paneLook),
+		flow: flow.New(paneLook), detail: detail.New(paneLook), typed: map[string]form.Values{},
 	}
 	m.panes = []slot{{Pane: m.documents}, {Pane: m.gates}, {Pane: m.tickets}, {Pane: m.policy}, {Pane: m.flow, right: true}, {Pane: m.detail, right: true}}
 	m.focus, m.source, m.actions = m.documents, m.documents, m.table()
@@ -101,6 +115,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case launch:
 		cmd = m.launch(msg)
+	case restyled:
+		cmd = m.restyle(msg.theme)
+	case ui.Open:
+		m.queued = append(m.queued, msg.Dialog)
+	case tour.Begun:
+		m.awaited = tour.Document(m.look.Root)
+		cmd = m.spread(msg)
 	case work.Touched:
 		m.feeds.Recheck(string(msg))
 	case ui.Started:
@@ -110,6 +131,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	default:
 		cmd = m.spread(msg)
+	}
+	if m.dialog == nil && m.filter == nil && len(m.queued) > 0 {
+		cmd, m.queued = tea.Batch(cmd, m.open(m.queued[0])), m.queued[1:]
+	}
+	if m.awaited != "" && m.filter == nil {
+		m.selectAwaited()
 	}
 	if offered := m.source.Subject(); offered != m.offered {
 		m.offered = offered
@@ -124,6 +151,8 @@ func (m *model) spread(msg tea.Msg) tea.Cmd {
 	for _, pane := range m.panes {
 		pane.Update(msg)
 	}
+	m.known.update(msg)
+	m.tour.Update(msg)
 	return tea.Batch(m.status.update(msg), m.toDialog(msg))
 }
 
@@ -188,10 +217,11 @@ func (m *model) keepTime() tea.Cmd {
 
 func (m *model) View() tea.View {
 	view := tea.View{AltScreen: true, MouseMode: tea.MouseModeCellMotion, ReportFocus: true, WindowTitle: m.status.windowTitle()}
+	view.BackgroundColor, view.ForegroundColor = m.look.Background, m.look.Foreground
 	if m.width <= 0 || m.height <= 0 {
 		return view
 	}
-	rows := slices.Concat([]string{m.status.header(m.width)}, m.body(), []string{""})[:m.height]
+	rows := slices.Concat([]string{m.status.header(m.width)}, m.body(), m.guide(), []string{""})[:m.height]
 	if m.dialog != nil {
 		view.Cursor = m.overlay(rows)
 	}

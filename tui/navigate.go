@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"strconv"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,23 +23,12 @@ func (m *model) scrollDetail(key string) tea.Cmd {
 	return nil
 }
 
-func (m *model) goToPane(key string) tea.Cmd {
-	number, _ := strconv.Atoi(key) // the table has no other keys for this
-	m.focusOn(m.panes[number-1].Pane)
-	return nil
-}
-
-func (m *model) cyclePanes(key string) tea.Cmd {
-	by := 1
-	if key == "shift+tab" {
-		by = len(m.panes) - 1
-	}
+func (m *model) cyclePanes(by int) {
 	next := (m.number(m.focus) + by) % len(m.panes)
 	if m.needless(m.panes[next].Pane) {
 		next = (next + by) % len(m.panes)
 	}
 	m.focusOn(m.panes[next].Pane)
-	return nil
 }
 
 func (m *model) goIn() {
@@ -106,14 +94,17 @@ func (m *model) help(string) tea.Cmd {
 		}
 		legend = append(legend, line)
 	}
-	return m.open(&dialog.Dialog{Look: m.look, Title: "Keys", Content: dialog.Content{Lines: append(m.actions.Help(m.look.Theme), legend...)}})
+	search := dialog.Choice{Hint: ui.Hint{Key: "/", Label: "search these, and the actions with no key"}, Do: m.openPalette}
+	lines := append(m.actions.Help(m.look.Theme, m.focus.Name()), legend...)
+	return m.open(&dialog.Dialog{Look: m.look, Title: "Keys", Content: dialog.Content{Lines: lines, Choices: []dialog.Choice{search}}})
 }
 
 func (m *model) quit(string) tea.Cmd {
 	leave := func(string) tea.Cmd {
+		tasks := m.work
 		m.leaving = true
 		return func() tea.Msg {
-			_, _ = m.work.Leave() // Run is told the same
+			_, _ = tasks.Leave() // Run is told the same
 			return tea.QuitMsg{}
 		}
 	}

@@ -20,13 +20,13 @@ func (m *model) policyActions() []action.Action {
 	}, {
 		Name: "try", Keys: []string{"t"}, Panes: here,
 		Help: "in Policy: judge a line; runs nothing", Command: "jos policy -- LINE",
-		Do: func(string) tea.Cmd { return m.open(m.work.Try(m.look.Root, "")) },
+		Do: func(string) tea.Cmd { return m.open(m.work.Try(m.look.Root, m.tour.Suggestion())) },
 	}, {
 		Name: "try this", Keys: []string{"T"}, Panes: ofDecision, When: m.editable, Otherwise: "No command on screen is one plain line",
-		Help: "the same, from the selected line", Command: "jos policy -- LINE",
+		Help: "judge a line, starting from this one", Command: "jos policy -- LINE",
 		Do: func(string) tea.Cmd { return m.open(m.work.Try(m.subject.Decision.Dir, m.subject.Decision.Command)) },
 	}, {
-		Name: "unpause", Keys: []string{"P"}, When: m.policy.Paused,
+		Name: "unpause", Keys: []string{"P"}, When: m.policy.Paused, Otherwise: "The guard is not paused",
 		Help: "end the guard's pause", Command: "jos guard resume", Do: plain(m.work.ResumeGuard),
 	}, {
 		Name: "allowances", Keys: []string{"L"}, Panes: here,

@@ -136,18 +136,28 @@ func (s *status) footer(hints, always []ui.Hint, width int) []string {
 	if s.notice.Text != "" && s.notice.Err == nil {
 		lead = s.look.Accent.Render(s.notice.Text) + "   "
 	}
-	keys := lead
-	for n := len(hints); n >= 0; n-- {
-		if all := lead + s.look.Hints(slices.Concat(hints[:n], always)); termtext.Width(all) < width {
-			keys = all
-			break
-		}
-	}
-	rows = widget.Indent(append(rows, keys))
+	rows = widget.Indent(append(rows, lead+s.keys(hints, always, width-termtext.Width(lead))))
 	for i, row := range rows {
 		rows[i] = termtext.Fit(strings.TrimRight(row, " "), width, s.look.Glyphs.Ellipsis)
 	}
 	return rows
+}
+
+// keys drops hints from the end until they fit. On a narrow screen only the pinned keys are left.
+func (s *status) keys(hints, pinned []ui.Hint, width int) string {
+	for n := len(hints); n >= 0; n-- {
+		if all := s.look.Hints(slices.Concat(hints[:n], pinned)); termtext.Width(all) < width {
+			return all
+		}
+	}
+	var bare []string
+	for _, hint := range pinned {
+		bare = append(bare, hint.Key)
+	}
+	if all := s.look.Key.Render(strings.Join(bare, " ")); termtext.Width(all) < width {
+		return all
+	}
+	return ""
 }
 
 func (m *model) footer() ([]string, *tea.Cursor) {
@@ -161,7 +171,6 @@ func (m *model) footer() ([]string, *tea.Cursor) {
 		typed, column := m.filter.View(max(m.width-termtext.Width(hints)-4, m.width/2))
 		return []string{termtext.Fit(" /"+typed+" "+hints, m.width, "")}, tea.NewCursor(len(" /")+column, m.height-1)
 	}
-	// Help and quit end the table, and are the last to give way.
-	hints := m.actions.Hints(m.focus.Name())
-	return m.status.footer(hints[:len(hints)-2], hints[len(hints)-2:], m.width), nil
+	hints, pinned := m.actions.Hints(m.focus.Name())
+	return m.status.footer(hints, pinned, m.width), nil
 }

@@ -35,7 +35,7 @@ func (m *model) ticketActions() []action.Action {
 		})
 	}
 	return []action.Action{{
-		Name: "vote", Keys: []string{"v"}, Panes: ofTicket,
+		Name: "vote", Keys: []string{"v"}, Panes: ofTicket, Otherwise: "No decision on screen is open",
 		When: is(func(c seat.Card) bool { return len(c.Options) > 0 && c.Status != seat.TicketClosed }),
 		Help: "vote on a decision", Command: "jos vote ID --for OPTION", Do: ask(m.work.Vote),
 	}, {
@@ -49,7 +49,7 @@ func (m *model) ticketActions() []action.Action {
 		}),
 		Help: "run its check; finish it if green", Command: "jos finish ID", Do: do(m.work.Finish),
 	}, {
-		Name: "release", Keys: []string{"u"}, Panes: ofTicket, When: is(func(c seat.Card) bool { return c.Mine }),
+		Name: "release", Keys: []string{"u"}, Panes: ofTicket, When: is(func(c seat.Card) bool { return c.Mine }), Otherwise: "No ticket on screen is yours",
 		Help: "give your claim up", Command: "jos release ID", Do: do(m.work.Release),
 	}, {
 		Name: "take away", Keys: []string{"u"}, Panes: ofTicket, Otherwise: "No ticket on screen is claimed",

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,16 +41,26 @@ func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error 
 	if !info.IsDir() {
 		selected, dir = dir, filepath.Dir(dir)
 	}
+	// A config or a theme that cannot be read is told of on the screen, where gates still need answers.
+	appearance, unread := s.Appearance()
 	options := themes.Detect(s.Env.Getenv, true)
-	look := ui.Look{Theme: themes.Default(options), ASCII: options.ASCII, Now: s.Env.Clock, Root: dir}
+	theme, unstyled := themes.Load(appearance.Theme, appearance.ThemesDir, options)
+	if unstyled != nil {
+		theme = themes.Default(options)
+	}
+	look := ui.Look{Theme: theme, ASCII: options.ASCII, Now: s.Env.Clock, Root: dir, Keys: appearance.Keys}
 
 	var program *tea.Program
 	send := func(msg tea.Msg) { program.Send(msg) }
 	feeds, tasks := feed.New(s, dir, send), work.New(s, look, send)
 	screen := newModel(look, s, feeds, tasks, selected)
+	screen.wardrobe = wardrobe{appearance, options, themes.Names(appearance.ThemesDir)}
+	if err := screen.bindKeys(); err != nil {
+		return err
+	}
 	leave, unattended := feeds.Attend()
 	defer leave()
-	screen.status.notice.Err = unattended
+	screen.status.notice.Err = cmp.Or(unattended, unread, unstyled)
 	program = tea.NewProgram(screen,
 		tea.WithInput(in), tea.WithOutput(out), tea.WithEnvironment(s.Env.Environ), tea.WithoutSignalHandler())
 

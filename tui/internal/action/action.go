@@ -1,8 +1,9 @@
-// Package action is the one table from which keys are handled, the footer is
-// filled and the help is written.
+// Package action is the one table from which keys are handled and remapped, and
+// from which the footer, the help, the palette and docs/keys.md are filled.
 package action
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,10 +14,11 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/ui"
 )
 
-// Action is one thing that a key does.
+// Action is one thing that a key or the palette does.
 type Action struct {
 	// Name is a word or two, as the footer shows it.
 	Name string
+	// Keys may be none, for an action that only the palette offers.
 	Keys []string
 	// Panes names those in which the keys work. With none, they work everywhere.
 	Panes []string
@@ -25,14 +27,52 @@ type Action struct {
 	Otherwise string
 	// Help describes the action, and Command does the same with no screen.
 	Help, Command string
-	// Quiet keeps the action out of the footer.
-	Quiet bool
-	Do    func(key string) tea.Cmd
+	// Quiet keeps the action out of the footer. Pinned keeps it there when others give way.
+	Quiet, Pinned bool
+	// Do is given one of the action's default keys, whatever the user has bound in its place.
+	Do func(key string) tea.Cmd
+
+	// defaults is what Keys was before the user's took their place.
+	defaults []string
+	remapped bool
 }
 
-func (a Action) in(pane string) bool { return len(a.Panes) == 0 || slices.Contains(a.Panes, pane) }
+// ID is the action's name in the user's config.
+func (a Action) ID() string { return strings.ReplaceAll(a.Name, " ", "-") }
 
-func (a Action) applies() bool { return a.When == nil || a.When() }
+// In reports whether the action's keys work in a pane.
+func (a Action) In(pane string) bool { return len(a.Panes) == 0 || slices.Contains(a.Panes, pane) }
+
+// Applies reports whether there is something to do it to.
+func (a Action) Applies() bool { return a.When == nil || a.When() }
+
+// Refusal says why the action cannot be done now from a pane, or is "". One
+// that needs nothing selected can be done from anywhere, by going to its pane.
+func (a Action) Refusal(pane string) string {
+	switch {
+	case !a.Applies():
+		return cmp.Or(a.Otherwise, "Nothing on screen calls for it")
+	case !a.In(pane) && a.When != nil:
+		return "It works in " + strings.Join(a.Panes, ", ")
+	}
+	return ""
+}
+
+// Run does the action as its nth key would.
+func (a Action) Run(nth int) tea.Cmd {
+	keys := a.defaultKeys()
+	if len(keys) == 0 {
+		return a.Do("")
+	}
+	return a.Do(keys[nth%len(keys)])
+}
+
+func (a Action) defaultKeys() []string {
+	if a.remapped {
+		return a.defaults
+	}
+	return a.Keys
+}
 
 // Group is actions under one heading of the help.
 type Group struct {
@@ -43,11 +83,20 @@ type Group struct {
 // Table is all actions, the most pressing first.
 type Table []Group
 
-func (t Table) in(pane string) []Action {
+// All lists the actions of every group.
+func (t Table) All() []Action {
+	var actions []Action
+	for _, group := range t {
+		actions = append(actions, group.Actions...)
+	}
+	return actions
+}
+
+func (t Table) bound(pane string) []Action {
 	var actions []Action
 	for _, group := range t {
 		for _, action := range group.Actions {
-			if action.in(pane) {
+			if len(action.Keys) > 0 && action.In(pane) {
 				actions = append(actions, action)
 			}
 		}
@@ -57,38 +106,57 @@ func (t Table) in(pane string) []Action {
 
 // Press does what a key does in a pane. If it does nothing just now, refusal may say why.
 func (t Table) Press(pane, key string) (cmd tea.Cmd, refusal string) {
-	for _, action := range t.in(pane) {
-		if !slices.Contains(action.Keys, key) {
+	for _, action := range t.bound(pane) {
+		nth := slices.Index(action.Keys, key)
+		if nth < 0 {
 			continue
 		}
-		if action.applies() {
-			return action.Do(key), ""
+		if action.Applies() {
+			return action.Run(nth), ""
 		}
-		refusal = action.Otherwise
+		refusal = cmp.Or(action.Otherwise, refusal)
 	}
 	return nil, refusal
 }
 
-// Hints lists what can be done in a pane now.
-func (t Table) Hints(pane string) []ui.Hint {
-	var hints []ui.Hint
-	for _, action := range t.in(pane) {
-		taken := slices.ContainsFunc(hints, func(hint ui.Hint) bool { return hint.Key == action.Keys[0] })
-		if !action.Quiet && !taken && action.applies() {
-			hints = append(hints, ui.Hint{Key: action.Keys[0], Label: action.Name})
+// live is the actions whose first key would do them in a pane now.
+func (t Table) live(pane string) []Action {
+	var live []Action
+	for _, action := range t.bound(pane) {
+		taken := slices.ContainsFunc(live, func(earlier Action) bool { return slices.Contains(earlier.Keys, action.Keys[0]) })
+		if !taken && action.Applies() {
+			live = append(live, action)
 		}
 	}
-	return hints
+	return live
 }
 
-// Help writes a line for each action, with its command beside it.
-func (t Table) Help(theme *themes.Theme) []string {
+// Hints lists what can be done in a pane now.
+func (t Table) Hints(pane string) (hints, pinned []ui.Hint) {
+	for _, action := range t.live(pane) {
+		if hint := (ui.Hint{Key: action.Keys[0], Label: action.Name}); action.Pinned {
+			pinned = append(pinned, hint)
+		} else if !action.Quiet {
+			hints = append(hints, hint)
+		}
+	}
+	return hints, pinned
+}
+
+// Help writes a line for each action that has a key, starting with those that can be done in a pane now.
+func (t Table) Help(theme *themes.Theme, pane string) []string {
 	const keysWidth, helpWidth = 14, 38
+	here := Group{Title: "Now, in " + pane, Actions: slices.DeleteFunc(t.live(pane), func(a Action) bool { return a.Quiet })}
 	var lines []string
-	for _, group := range t {
+	for _, group := range append(Table{here}, t...) {
+		actions := slices.DeleteFunc(slices.Clone(group.Actions), func(a Action) bool { return len(a.Keys) == 0 })
+		if len(actions) == 0 {
+			continue
+		}
 		lines = append(lines, theme.Title.Render(group.Title))
-		for _, action := range group.Actions {
-			line := theme.Key.Render(termtext.Fit(strings.Join(action.Keys, " "), keysWidth, "")) + " " + action.Help
+		for _, action := range actions {
+			keys := strings.Join(action.Keys, " ")
+			line := theme.Key.Render(termtext.Fit(keys, max(keysWidth, termtext.Width(keys)), "")) + " " + action.Help
 			if action.Command != "" {
 				line += strings.Repeat(" ", max(helpWidth-len(action.Help), 1)) + theme.Muted.Render(action.Command)
 			}

@@ -150,10 +150,10 @@ func (d *Dialog) press(msg tea.KeyPressMsg) (cmd tea.Cmd, open bool) {
 		d.text.Move(rows)
 	case d.stage == ready && d.offers(key):
 		return d.choose(key)
-	case key == "ctrl+c" || key == "q" || key == "n":
+	case key == "ctrl+c" || key == "q" || key == "n" || key == "?":
 		return nil, false
 	case d.stage == ready:
-		return nil, len(d.Choices) > 0 || key != "enter" && key != "?"
+		return nil, len(d.Choices) > 0 || key != "enter"
 	case key == "y" || key == "enter" && d.Prompt != "" || d.stage == drawn && d.offers(key):
 		d.held = key
 	}

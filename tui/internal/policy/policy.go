@@ -180,7 +180,7 @@ func (p *Pane) View(width, height int) []string {
 	case p.guard.Reading:
 		return widget.Note(p.look.Theme, "Reading the log"+p.look.Glyphs.Ellipsis, width)
 	case len(p.guard.All) > 0:
-		return widget.Note(p.look.Theme, "Nothing was stopped. Here, ] shows what passed.", width)
+		return widget.Note(p.look.Theme, "Nothing was stopped. Here, "+p.look.KeyOf("next-tab", "]")+" shows what passed.", width)
 	}
 	return widget.Note(p.look.Theme, "`jos onboard` has agents' commands judged here.", width)
 }

@@ -103,7 +103,7 @@ func (p *Pane) Update(msg tea.Msg) {
 	case ui.Filed:
 		p.awaited = string(msg)
 	}
-	if p.awaited != "" && p.goTo(p.awaited) {
+	if p.awaited != "" && p.GoTo(p.awaited) {
 		p.awaited = ""
 	}
 }
@@ -171,8 +171,8 @@ func keywords(card *seat.Card) string {
 	return card.ID + " " + card.Title + " " + state(card) + " " + holder + " " + card.Type + " " + strings.Join(card.Labels, " #")
 }
 
-// goTo selects a ticket, in the first tab that has it if this one does not.
-func (p *Pane) goTo(id string) bool {
+// GoTo selects a ticket, in the first tab that has it if this one does not.
+func (p *Pane) GoTo(id string) bool {
 	if p.board == nil {
 		return false
 	}
@@ -203,7 +203,7 @@ func (p *Pane) Finished() []string { return p.finished }
 // Jump selects the first finished ticket or, if one is on screen, the next.
 func (p *Pane) Jump() {
 	if len(p.finished) > 0 {
-		p.goTo(p.finished[(slices.Index(p.finished, p.shown)+1)%len(p.finished)])
+		p.GoTo(p.finished[(slices.Index(p.finished, p.shown)+1)%len(p.finished)])
 	}
 }
 
@@ -235,6 +235,7 @@ func (p *Pane) Copy() (text, what string) { return p.ID(), "the ticket's id" }
 
 // View draws the rows.
 func (p *Pane) View(width, height int) []string {
+	file := p.look.KeyOf("file", "n")
 	switch {
 	case p.board == nil:
 		return nil
@@ -243,11 +244,11 @@ func (p *Pane) View(width, height int) []string {
 	case p.board.Err != nil:
 		return widget.Note(p.look.Theme, strings.Join(words.Error(p.look, p.board.Err), " "), width)
 	case len(p.board.Cards) == 0:
-		return widget.Note(p.look.Theme, "No tickets yet. Press n here, or run `jos file`.", width)
+		return widget.Note(p.look.Theme, "No tickets yet. Press "+file+" here, or run `jos file`.", width)
 	}
 	return widget.Note(p.look.Theme, [...]string{
-		readyTab:     "Nothing is ready. Here, n files a ticket and ] shows the others.",
-		claimedTab:   "Nobody holds a ticket. t or `jos claim` takes one that is ready.",
-		decisionsTab: "Nothing to vote on. A ticket filed with options (n) is a decision.",
+		readyTab:     "Nothing is ready. Here, " + file + " files a ticket and " + p.look.KeyOf("next-tab", "]") + " shows the others.",
+		claimedTab:   "Nobody holds a ticket. " + p.look.KeyOf("claim", "t") + " or `jos claim` takes one that is ready.",
+		decisionsTab: "Nothing to vote on. A ticket filed with options (" + file + ") is a decision.",
 	}[p.tabs.Current], width)
 }

@@ -17,6 +17,20 @@ type Look struct {
 	Now   func() time.Time
 	// Root is the folder that paths are shown from.
 	Root string
+	// Keys is the user's own, by the action's name in the config.
+	Keys map[string][]string
+}
+
+// KeyOf is what to press for an action whose key is usual unless the user has changed it.
+func (l Look) KeyOf(action, usual string) string {
+	switch keys, changed := l.Keys[action]; {
+	case !changed:
+		return usual
+	case len(keys) == 0:
+		return ":" + action
+	default:
+		return keys[0]
+	}
 }
 
 // Subject is what the right side of the screen shows: a document, a ticket, a
@@ -70,6 +84,9 @@ type Filtered interface {
 	SetFilter(text string)
 }
 
+// Listed is a pane with a cursor, which is at a row from 0 of so many.
+type Listed interface{ Place() (at, of int) }
+
 // Tabbed is a pane with tabs.
 type Tabbed interface{ Turn(by int) }
 
@@ -98,6 +115,12 @@ type Started Subject
 
 // Checking says that this process has begun a run of a ticket's check.
 type Checking Subject
+
+// Open asks for a dialog, which waits its turn if another has the keys.
+type Open struct{ Dialog Dialog }
+
+// Judged says that the guard has given its verdict on a line that was tried.
+type Judged struct{}
 
 // Filed is the id of a ticket that was filed from this screen.
 type Filed string

@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/jos-workstation/jos/themes"
@@ -18,6 +19,8 @@ const (
 type Box struct {
 	Title, Remark string
 	Focused       bool
+	// Of is how many rows a list has that does not fit, and At its cursor. The border then shows how far down that is.
+	At, Of int
 }
 
 // View draws exactly height rows of width cells. With no room inside, it is only the title.
@@ -48,10 +51,17 @@ func (b Box) View(theme *themes.Theme, rows []string, width, height int) []strin
 		if i < len(rows) {
 			row = rows[i]
 		}
-		if row = side + termtext.Fit(row, width-2, theme.Glyphs.Ellipsis) + side; width < 2 {
+		right := side
+		if b.Of > 1 && i == b.At*(height-3)/(b.Of-1) {
+			right = style.Render(theme.Glyphs.BarFull)
+		}
+		if row = side + termtext.Fit(row, width-2, theme.Glyphs.Ellipsis) + right; width < 2 {
 			row = termtext.Fit(row, width, "")
 		}
 		box = append(box, row)
+	}
+	if placed := strings.TrimSpace(fmt.Sprintf("%s  %d/%d", b.Remark, b.At+1, b.Of)); b.Of > 1 && b.Focused && termtext.Width(placed) < width-TitleMargin {
+		b.Remark = placed
 	}
 	if b.Remark != "" {
 		b.Remark = " " + theme.Muted.Render(b.Remark)

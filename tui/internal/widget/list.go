@@ -53,6 +53,9 @@ func (l *List[T]) SetFilter(text string) {
 // Len is the number of rows that pass the filter.
 func (l *List[T]) Len() int { return len(l.shown) }
 
+// Place is the cursor's row, from 0, and how many there are.
+func (l *List[T]) Place() (at, of int) { return l.cursor, len(l.shown) }
+
 // Above is how many rows the last view left out at its top.
 func (l *List[T]) Above() int { return min(l.top, l.cursor) }
 

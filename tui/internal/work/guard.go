@@ -31,6 +31,7 @@ func (w *Work) Try(dir, line string) ui.Dialog {
 			for _, problem := range problems {
 				lines = words.Sections(lines, words.Error(look, problem))
 			}
+			w.send(ui.Judged{})
 			return lines
 		},
 	}
@@ -42,7 +43,7 @@ func (w *Work) Allow(d seat.Decision) ui.Dialog {
 	allow := func(key, label string, change func(dir, what string) (seat.Allowance, error), what string) dialog.Choice {
 		return w.choice(key, label, startsNoRun, func(string) []tea.Msg {
 			_, err := change(d.Dir, what)
-			return []tea.Msg{ui.Notice{Text: "Allowed " + label + " there; L lists allowances", Err: err}}
+			return []tea.Msg{ui.Notice{Text: "Allowed " + label + " there; " + look.KeyOf("allowances", "L") + " lists allowances", Err: err}}
 		})
 	}
 	choices := []dialog.Choice{allow("R", "all that "+rule+" stops", w.seat.Guard.AllowRule, d.Rule)}
@@ -73,7 +74,7 @@ func (w *Work) Allowances() ui.Dialog {
 				entry := dialog.Entry{Row: allowed(a), About: append(about, words.Command(look, a.Command)...)}
 				entries = append(entries, widget.Item[dialog.Entry]{ID: a.ID, Value: entry})
 			}
-			return entries, []string{"Nothing. A on a command that was stopped allows it in future."}
+			return entries, []string{"Nothing. " + look.KeyOf("allow", "A") + " on a command that was stopped allows it in future."}
 		},
 		Choice: w.choice("x", "remove", startsNoRun, func(id string) []tea.Msg {
 			_, err := w.seat.Guard.Disallow(id)

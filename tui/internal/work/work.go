@@ -24,9 +24,14 @@ const grace = 3 * time.Second
 
 // Work does things in the background, and sends what came of them. Only Leave waits.
 type Work struct {
+	*shared
+	// look never changes, since tasks read it; see [Work.In].
+	look ui.Look
+}
+
+type shared struct {
 	seat    *seat.Seat
 	tickets *seat.Tickets
-	look    ui.Look
 	send    func(tea.Msg)
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -51,11 +56,14 @@ type Touched string
 
 // New makes a Work that sends its results to the screen.
 func New(s *seat.Seat, look ui.Look, send func(tea.Msg)) *Work {
-	w := &Work{seat: s, tickets: s.Tickets.At(look.Root), look: look, send: send, held: map[string]*seat.Held{}}
+	w := &Work{look: look, shared: &shared{seat: s, tickets: s.Tickets.At(look.Root), send: send, held: map[string]*seat.Held{}}}
 	w.ctx, w.stop = context.WithCancel(context.Background())
 	w.Leave = sync.OnceValues(w.leave)
 	return w
 }
+
+// In is the same work, whose dialogs have another look.
+func (w *Work) In(look ui.Look) *Work { return &Work{shared: w.shared, look: look} }
 
 // effect says whether a task can end with a run for this process to hold.
 type effect int
