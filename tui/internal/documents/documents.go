@@ -38,7 +38,6 @@ type Pane struct {
 	opened          string
 	// awaited is the row to select once it is listed.
 	awaited string
-	deleted map[string]bool
 	// history is the opened document's runs, which sparkRows of the last view were about.
 	history   []kernel.Summary
 	sparkRows int
@@ -48,7 +47,7 @@ type Pane struct {
 
 // New makes the pane, with a document to select if that is not "".
 func New(look ui.Look, selected string) *Pane {
-	p := &Pane{look: look, awaited: selected, deleted: map[string]bool{}}
+	p := &Pane{look: look, awaited: selected}
 	p.List = &p.documents
 	return p
 }
@@ -85,8 +84,6 @@ func (p *Pane) Update(msg tea.Msg) {
 		p.found = msg
 	case feed.Runs:
 		p.known = msg
-	case feed.Deleted:
-		p.deleted[string(msg)] = true
 	case ui.Started:
 		if msg.Document == p.opened {
 			p.awaited = filepath.Base(msg.Run)
@@ -105,9 +102,6 @@ func (p *Pane) fill() {
 	var documents, runs []widget.Item[row]
 	p.history = nil
 	for _, run := range p.known {
-		if p.deleted[run.Dir] {
-			continue
-		}
 		if _, seen := latest[run.Document]; !seen && run.ReplayOf == "" {
 			latest[run.Document] = run
 		}

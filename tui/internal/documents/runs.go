@@ -27,7 +27,7 @@ func (p *Pane) Run(dir string) kernel.Summary {
 func (p *Pane) Neighbour(run kernel.Summary) (neighbour kernel.Summary, ok bool) {
 	for i := range p.known {
 		other := &p.known[i]
-		if other.Document != run.Document || other.ID == run.ID || other.ReplayOf != "" || p.deleted[other.Dir] {
+		if other.Document != run.Document || other.ID == run.ID || other.ReplayOf != "" {
 			continue
 		}
 		if neighbour, ok = *other, true; other.ID < run.ID {

@@ -38,7 +38,7 @@ type camera struct {
 func (f *Feeds) scenes(ctx context.Context) {
 	c := camera{seat: f.seat, tickets: f.tickets}
 	var lookout lookout
-	var mishaps mishaps
+	var edits edits
 	defer lookout.close()
 	for {
 		reopen, relook, touched := false, false, false
@@ -76,14 +76,12 @@ func (f *Feeds) scenes(ctx context.Context) {
 		if c.read(ctx, changed) {
 			f.send(c.scene)
 		}
-		dir := cmp.Or(c.scene.State.Dir, want.Run)
 		if c.scene.State.Alive {
 			lookout.watch("")
 		} else {
-			lookout.watch(dir)
+			lookout.watch(cmp.Or(c.scene.State.Dir, want.Run))
 		}
-		mishaps.checkRun(f, want.Subject, dir)
-		mishaps.checkDocument(f, c.scene)
+		edits.check(f, c.scene)
 	}
 }
 
