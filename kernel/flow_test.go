@@ -1,6 +1,7 @@
 package kernel_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -163,4 +164,15 @@ func TestRandomGraphs(t *testing.T) {
 		want(t, "starts", len(log), ran)
 		want(t, "ok", result.OK, !slices.Contains(passed, false))
 	}
+}
+
+func TestALongOutputReachesTheNextStepWhole(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const limit = `"guardrails":{"limit":{"output_bytes":9000000}},`
+	run, result := p.run(flow(`"print":{`+limit+sh(`yes '界"' | head -n 600000`)+`},"keep":{`+sh("cat > got")+`}`, `"steps":["print","keep"]`))
+	line := `{"input":"` + strings.Repeat(`界\"\n`, 599999) + `界\""}` + "\n"
+	want(t, "ok", result.OK, true)
+	want(t, "the input is whole", p.read("got") == line, true)
+	want(t, "its hash", run.Step(2).Receipt.InputHash, fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(line))))
 }

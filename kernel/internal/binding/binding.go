@@ -4,6 +4,7 @@ package binding
 
 import (
 	"cmp"
+	"io"
 	"slices"
 	"strings"
 
@@ -43,6 +44,8 @@ type Binder struct {
 	// guessed and failed gather what lookups ran into.
 	guessed bool
 	failed  error
+	// long, while it is not nil, takes a long output that would otherwise be read.
+	long *func(io.Writer) error
 }
 
 // New binds steps as their turn comes.
@@ -134,6 +137,15 @@ func (b *Binder) Input(step *progress.Step) (*jsontree.Value, *fault.Error) {
 	return input, b.trouble(missing)
 }
 
+// StreamedInput is Input, except that a long output is not read into memory:
+// the input is then an empty text, and long copies the output in its place.
+func (b *Binder) StreamedInput(step *progress.Step) (input *jsontree.Value, long func(io.Writer) error, refusal *fault.Error) {
+	b.long = &long
+	input, refusal = b.Input(step)
+	b.long = nil
+	return input, long, refusal
+}
+
 func (b *Binder) trouble(missing []string) *fault.Error {
 	switch {
 	case b.failed != nil:
@@ -152,6 +164,7 @@ func (b *Binder) trouble(missing []string) *fault.Error {
 // with fills a step's `with` from the slots of the template around it and the
 // context of its flow, in one pass.
 func (b *Binder) with(step *progress.Step) (filled *jsontree.Value, missing []string) {
+	b.long = nil                   // a value that is built from outputs needs them
 	flow, _ := b.Bind(step.Parent) // the flow was bound before its step's turn came
 	filler := slots.Filler{Lookup: func(name string) *jsontree.Value {
 		if flow != nil && flow.slots != nil && flow.slots(name) != nil {
@@ -225,6 +238,11 @@ func (b *Binder) output(source *progress.Step, name string) *jsontree.Value {
 		if then := b.recorded.State.Steps[source.Index]; then.Receipt() != nil {
 			from, source = b.recorded, then
 		}
+	}
+	const longestRead = 1 << 20
+	if output := source.Receipt().Output; b.long != nil && output.OutputBytes > longestRead {
+		*b.long = func(w io.Writer) error { return from.CopyOutput(w, output, record.Stdout) }
+		return jsontree.NewText("")
 	}
 	text, err := from.ReadOutput(source.Receipt().Output, record.Stdout)
 	b.failed = cmp.Or(b.failed, err)

@@ -1,11 +1,8 @@
 package scheduler
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jos-workstation/jos/kernel/internal/binding"
@@ -19,9 +16,12 @@ import (
 )
 
 // crystalKey is the format's key, with the three members for a model left empty.
-func crystalKey(p *plan.Plan, artifact string, stdin []byte) string {
-	inputs := cmp.Or(string(bytes.TrimSuffix(stdin, []byte("\n"))), "{}")
-	return ids.Hash([]byte(strings.Join([]string{artifact, inputs, p.Context, "", "", ""}, "\n")))
+func crystalKey(p *plan.Plan, artifact string, stdin feed) string {
+	if stdin.json == nil {
+		stdin.json = []byte("{}")
+	}
+	key, _ := stdin.hash(artifact+"\n", "\n"+p.Context+"\n\n\n") // an output that cannot be read gives a key that no crystal has
+	return key
 }
 
 // Servable says why no crystal may stand in for a step, if none may. A command

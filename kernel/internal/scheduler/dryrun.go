@@ -75,20 +75,20 @@ func Rehearse(run *record.Run, now time.Time) []Rehearsal {
 	return all
 }
 
-func (r *Rehearsal) lookForCrystal(feed feeder, granted *capability.Capability, dir string) {
-	p := feed.run.State.Plan
-	feed.binder.Guessed()
-	stdin, refusal := feed.stdin(r.Step, r.Bound, granted, dir)
-	if refusal != nil || feed.binder.Guessed() {
+func (r *Rehearsal) lookForCrystal(source feeder, granted *capability.Capability, dir string) {
+	p := source.run.State.Plan
+	source.binder.Guessed()
+	stdin, refusal := source.stdin(r.Step, r.Bound, granted, dir)
+	if refusal != nil || source.binder.Guessed() {
 		return
 	}
-	crystal, err := findCrystal(p, crystalKey(p, r.Bound.Artifact, stdin), r.Bound, r.Limits, dir, feed.now)
+	crystal, err := findCrystal(p, crystalKey(p, r.Bound.Artifact, stdin), r.Bound, r.Limits, dir, source.now)
 	if err != nil {
 		r.Unserved = err.Error()
 		return
 	}
 	r.Served, r.Unserved = true, ""
-	feed.binder.Assume(r.Step, string(crystal.stdout))
+	source.binder.Assume(r.Step, string(crystal.stdout))
 }
 
 // LacksInput reports whether the step is refused only because the run has no input.

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"io"
 	"math"
 	"strings"
 
@@ -9,7 +10,6 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/capability"
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
-	"github.com/jos-workstation/jos/kernel/internal/ids"
 	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/progress"
 	"github.com/jos-workstation/jos/kernel/internal/supervisor"
@@ -96,10 +96,14 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	}
 	now := e.options.Clock()
 	dir, refusal := checkLaunch(step, bound, granted, now)
-	var stdin []byte
+	var stdin feed
 	if refusal == nil {
-		feed := feeder{e.recorder.Run, e.binder, now, func(read storageRead) { e.recorder.Append("pal", read) }}
-		stdin, refusal = feed.stdin(step, bound, granted, dir)
+		source := feeder{e.recorder.Run, e.binder, now, func(read storageRead) { e.recorder.Append("pal", read) }}
+		stdin, refusal = source.stdin(step, bound, granted, dir)
+	}
+	inputHash, err := stdin.hash("", "\n")
+	if err != nil {
+		refusal = fault.From(err)
 	}
 	for _, name := range secretsOf(e.state.Plan, step) {
 		refusal = cmp.Or(refusal, granted.Check(bound.Artifact, now, "vault:read:"+name))
@@ -109,7 +113,7 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 		return launch{}, false
 	}
 	receipt := e.newReceipt(step, bound, granted)
-	receipt.InputHash, receipt.Reproducibility.Class = ids.Hash(stdin), cmp.Or(bound.Class, plan.Deterministic)
+	receipt.InputHash, receipt.Reproducibility.Class = inputHash, cmp.Or(bound.Class, plan.Deterministic)
 	if e.standIn(step, bound, granted, receipt, stdin, dir) {
 		return launch{}, false
 	}
@@ -128,7 +132,8 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	return launch{
 		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock, masked: e.options.Masked,
 		job: supervisor.Job{
-			Artifact: bound.Artifact, Script: bound.Script, Argv: bound.Argv, Dir: dir, Stdin: stdin, Now: now,
+			Artifact: bound.Artifact, Script: bound.Script, Argv: bound.Argv, Dir: dir, Now: now,
+			Stdin: func(w io.Writer) error { return stdin.write(w, "\n") }, ShortStdin: stdin.long == nil && len(stdin.json) < supervisor.FitsAnyPipe,
 			Env: env, Path: e.env.searchPath(), Stop: e.stopping, Kill: e.killing,
 		},
 	}, true
@@ -136,7 +141,7 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 
 // standIn gives a step its receipt without running it, where a crystal or a
 // replay calls for that, and reports whether it has.
-func (e *Execution) standIn(step *progress.Step, bound *binding.Bound, granted *capability.Capability, r *progress.Receipt, stdin []byte, dir string) bool {
+func (e *Execution) standIn(step *progress.Step, bound *binding.Bound, granted *capability.Capability, r *progress.Receipt, stdin feed, dir string) bool {
 	p, replaying := e.state.Plan, e.origin.replays != nil
 	if p.Scope != "" {
 		r.CrystalKey = crystalKey(p, bound.Artifact, stdin)

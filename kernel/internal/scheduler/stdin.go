@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"io"
 	"os"
 	"path"
 	"strings"
@@ -37,12 +38,13 @@ type feeder struct {
 }
 
 // stdin is one line of JSON with the step's input and inputs, or nothing when it has neither.
-func (f feeder) stdin(step *progress.Step, bound *binding.Bound, granted *capability.Capability, dir string) ([]byte, *fault.Error) {
+func (f feeder) stdin(step *progress.Step, bound *binding.Bound, granted *capability.Capability, dir string) (feed, *fault.Error) {
+	var long func(io.Writer) error
 	var input *jsontree.Value
 	var err *fault.Error
 	if !step.Unit.Template || step.Parent == nil {
-		if input, err = f.binder.Input(step); err != nil {
-			return nil, err
+		if input, long, err = f.binder.StreamedInput(step); err != nil {
+			return feed{}, err
 		}
 	}
 	inputs := bound.Inputs
@@ -51,7 +53,7 @@ func (f feeder) stdin(step *progress.Step, bound *binding.Bound, granted *capabi
 		if strings.HasPrefix(m.Value.Str(), document.StorageRoute) && !step.Unit.Template {
 			content, err := f.readStorage(step, granted, dir, inputs.Get(m.Name).Str())
 			if err != nil {
-				return nil, err
+				return feed{}, err
 			}
 			inputs = inputs.With(jsontree.NewText(content), m.Name)
 		}
@@ -59,14 +61,14 @@ func (f feeder) stdin(step *progress.Step, bound *binding.Bound, granted *capabi
 	if previous := step.Receipt(); previous != nil {
 		described, err := f.describePrevious(step, previous)
 		if err != nil {
-			return nil, fault.From(err)
+			return feed{}, fault.From(err)
 		}
 		inputs = inputs.With(described, "previous")
 	}
 	if input == nil && inputs == nil {
-		return nil, nil
+		return feed{}, nil
 	}
-	return append(jsontree.NewObject().With(input, "input").With(inputs, "inputs").Canonical(), '\n'), nil
+	return feed{jsontree.NewObject().With(input, "input").With(inputs, "inputs").Canonical(), long}, nil
 }
 
 func (f feeder) readStorage(step *progress.Step, granted *capability.Capability, dir, route string) (string, *fault.Error) {

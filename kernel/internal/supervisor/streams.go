@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -8,6 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 )
+
+// FitsAnyPipe is how many bytes can be written before anyone reads.
+const FitsAnyPipe = 512
 
 // streams are the three pipes of a step. They are bare descriptors read by the
 // one goroutine that supervises it: going through the runtime's poller, with a
@@ -36,7 +40,7 @@ func openStreams(job Job, limit int64) (*streams, error) {
 		return nil, err
 	}
 	s.theirs = append(s.theirs, uintptr(read))
-	s.feed(write, job.Stdin)
+	s.feed(write, job)
 	for i := range s.reading {
 		if read, write, err = pipe(); err != nil {
 			s.close()
@@ -48,17 +52,18 @@ func openStreams(job Job, limit int64) (*streams, error) {
 }
 
 // feed writes the input. Errors are of no account, as a step need not read it.
-func (s *streams) feed(fd int, input []byte) {
-	const fitsAnyPipe = 512
-	if len(input) <= fitsAnyPipe {
-		_, _ = unix.Write(fd, input)
+func (s *streams) feed(fd int, job Job) {
+	if job.ShortStdin {
+		var input bytes.Buffer
+		_ = job.Stdin(&input)
+		_, _ = unix.Write(fd, input.Bytes())
 		_ = unix.Close(fd)
 		return
 	}
 	_ = unix.SetNonblock(fd, true) // so that closing the file ends the write
 	s.feeding = os.NewFile(uintptr(fd), "stdin")
 	go func() {
-		_, _ = s.feeding.Write(input)
+		_ = job.Stdin(s.feeding)
 		_ = s.feeding.Close()
 	}()
 }

@@ -24,8 +24,10 @@ type Job struct {
 	Dir    string
 	Env    []string
 	// Path is where a program with a bare name is looked for.
-	Path           string
-	Stdin          []byte
+	Path string
+	// Stdin writes the input. ShortStdin promises that it is no more than [FitsAnyPipe].
+	Stdin          func(io.Writer) error
+	ShortStdin     bool
 	Stdout, Stderr io.Writer
 	Now            time.Time
 	// When Stop ends the process is asked to, and when Kill does it is made to.
