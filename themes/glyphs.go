@@ -11,7 +11,9 @@ type Glyphs struct {
 	Path              string
 	Folded, Unfolded  string
 	BarFull, BarEmpty string
-	Box               lipgloss.Border
+	// Thumb takes the place of a box's side, to show how far a list has scrolled.
+	Thumb string
+	Box   lipgloss.Border
 }
 
 // None of these has an emoji form, which terminals would draw two cells wide.
@@ -20,7 +22,7 @@ func unicodeGlyphs() Glyphs {
 		OK: "✓", Failed: "✗", Running: "●", Waiting: "◆", Pending: "○",
 		Skipped: "»", Cancelled: "⊘", Interrupted: "↯", Warning: "▲",
 		Cursor: "▸", Bullet: "•", Ellipsis: "…", Path: "›",
-		Folded: "▹", Unfolded: "▿", BarFull: "█", BarEmpty: "░",
+		Folded: "▹", Unfolded: "▿", BarFull: "█", BarEmpty: "░", Thumb: "┃",
 		Box: lipgloss.RoundedBorder(),
 	}
 }
@@ -31,7 +33,7 @@ func asciiGlyphs() Glyphs {
 		OK: "v", Failed: "x", Running: "*", Waiting: "?", Pending: "o",
 		Skipped: "=", Cancelled: "/", Interrupted: "%", Warning: "!",
 		Cursor: ">", Bullet: "*", Ellipsis: "~", Path: ">",
-		Folded: "+", Unfolded: "-", BarFull: "#", BarEmpty: ".",
+		Folded: "+", Unfolded: "-", BarFull: "#", BarEmpty: ".", Thumb: "#",
 		Box: lipgloss.ASCIIBorder(),
 	}
 }

@@ -50,7 +50,7 @@ func (m *model) gateActions() []action.Action {
 		Do: func(string) tea.Cmd { return m.answer(m.work.Reject) },
 	}, {
 		Name: "go to gate", Keys: []string{"g"}, When: m.otherGateWaits, Otherwise: "No other gate waits",
-		Help: "go to the oldest gate, then the next", Command: "jos gates",
+		Help: "to the oldest gate, then the next", Command: "jos gates",
 		Do: plain(m.jumpToGate),
 	}}
 }
@@ -64,7 +64,7 @@ func (m *model) runActions() []action.Action {
 	}
 	return []action.Action{{
 		Name: "run", Keys: []string{"r"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document to run",
-		Help: "run the document; asks what it needs", Command: "jos run --wait DOC",
+		Help: "run it; asks for what it needs", Command: "jos run --wait DOC",
 		Do: func(string) tea.Cmd { return m.inspect(launch{}) },
 	}, {
 		Name: "cancel", Keys: []string{"C"}, When: runIs(kernel.Running, kernel.Waiting, kernel.Interrupted), Otherwise: "No run on screen is under way",
@@ -84,7 +84,7 @@ func (m *model) runActions() []action.Action {
 		Do: func(string) tea.Cmd { return m.verify() },
 	}, {
 		Name: "replay", Keys: []string{"p"}, When: m.replayable, Otherwise: "Only a run that has ended can be replayed",
-		Help: "replay the run and compare; asks how", Command: "jos replay RUN",
+		Help: "replay and compare; asks how", Command: "jos replay RUN",
 		Do: func(string) tea.Cmd { return m.replay() },
 	}, {
 		Name: "dry run", Keys: []string{"d"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document on screen",

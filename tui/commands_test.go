@@ -177,7 +177,8 @@ func TestTheTourLeadsFromAnEmptyFolderToAVerdict(t *testing.T) {
 	screen.press("r").expect("Flow shows the steps live").expect("Tour 2/4").press("ga").expect("y approve").press("y").expect("Tour 3/4", "✓ done")
 	screen.press("3n").expect("File a ticket").press("Try jos\r").expect("claims the ticket", "f finish")
 	screen.press("t").expect("It is yours").press("X").expect("y close").press("y").expect("Tour 4/4")
-	screen.press("4t").expect("Tour done", "git push --force", "rule").press("\x03Qq").exits(0)
+	screen.press("!").expect("has logged its decision").press("4").expect("Tour done", "✗ deny tour-agent", tour.Request, "rule").press("Qq").exits(0)
+	d.jos("guard log", 0, tour.Agent)
 }
 
 func TestTheTourCanBeLeftAtOnce(t *testing.T) {
@@ -200,4 +201,17 @@ func TestALongListTakesTheRoomOfEmptyOnesAndSaysWhereItIs(t *testing.T) {
 	}
 	m.Update(many)
 	shows(t, press(m, "j j"), "q.jos", "26 documents  3/26", "──2 Gates")
+}
+
+func TestNotesNameTheUsersOwnKeys(t *testing.T) {
+	d := withRelease(t)
+	d.must(os.MkdirAll(d.home, 0o700))
+	d.must(os.WriteFile(filepath.Join(d.home, "config.toml"), []byte("[keys]\nrun = [\"f5\"]\n"), 0o600))
+	d.open("tui").expect("release.jos plan").press("\r").expect("No runs yet. Press f5").press("q").exits(0)
+}
+
+func TestAListInUseLendsTheRowsThatItLeavesEmpty(t *testing.T) {
+	m := blank(t, themes.Options{})
+	m.Update(feed.Documents{{Path: "/shop/a.jos"}, {Path: "/shop/b.jos"}, {Path: "/shop/c.jos"}, {Path: "/shop/d.jos"}})
+	shows(t, press(m, "3"), "a.jos", "d.jos")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/action"
 	"github.com/jos-workstation/jos/tui/internal/documents"
 	"github.com/jos-workstation/jos/tui/internal/tour"
+	"github.com/jos-workstation/jos/tui/internal/widget"
 )
 
 func (m *model) tourActions() []action.Action {
@@ -16,6 +17,9 @@ func (m *model) tourActions() []action.Action {
 		Help: "in an empty folder: take the tour", Command: "jos start", Do: write,
 	}, {
 		Name: "start tour", Help: "write " + tour.Folder + "/ and take the tour", Command: "jos start", Do: write,
+	}, {
+		Name: "play agent", Keys: []string{"!"}, When: m.tour.AwaitsAgent,
+		Help: "have a made-up agent call the guard", Do: plain(m.work.PlayAgent),
 	}, {
 		Name: "leave tour", Keys: []string{"Q"}, When: m.tour.On, Quiet: true,
 		Help: "leave the tour; its files stay", Do: plain(m.tour.Leave),
@@ -45,7 +49,7 @@ func (m *model) guide() []string {
 	if line == "" {
 		return nil
 	}
-	rows := termtext.Wrap(line, m.width-2)
+	rows := widget.Prose(line, m.width-2)
 	rows = rows[:min(len(rows), max(m.height-2-leastBox, 0))]
 	for i, row := range rows {
 		rows[i] = termtext.Fit(" "+row, m.width, "")

@@ -21,7 +21,11 @@ func (m *model) input(msg tea.Msg) tea.Cmd {
 		m.status.dismiss()
 	}
 	mouse, pointed := msg.(tea.MouseMsg)
+	click, clicked := msg.(tea.MouseClickMsg)
 	switch {
+	case m.dialog != nil && clicked:
+		click.X, click.Y = click.X-m.dialogAt.X, click.Y-m.dialogAt.Y
+		return m.toDialog(click)
 	case m.dialog != nil:
 		return m.toDialog(msg)
 	case pointed:

@@ -21,7 +21,7 @@ const (
 	// leastBox is the height below which a box is not worth its borders. Lists make do with leastList on average.
 	leastBox  = 6
 	leastList = 5
-	// roomy is the height from which an empty list keeps its box, however long another is.
+	// roomy is the height from which a list keeps its box, however long another is.
 	roomy     = 30
 	borders   = 2
 	bodyTop   = 1
@@ -88,8 +88,11 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 		left -= heights[i]
 	}
 	heights[main] = left
-	if !right && room < roomy {
-		m.yieldEmpty(heights, members, main)
+	if !right {
+		if room < roomy {
+			m.makeRoom(heights, members, main)
+		}
+		m.lendRoom(heights, members, main)
 	}
 	for _, i := range members {
 		column.Max.Y = column.Min.Y + heights[i]
@@ -97,11 +100,27 @@ func (m *model) stack(places []image.Rectangle, right bool, column image.Rectang
 	}
 }
 
-// yieldEmpty shrinks empty lists to their titles, from the last, for as long as the main one has rows out of view.
-func (m *model) yieldEmpty(heights, members []int, main int) {
-	for _, i := range slices.Backward(members) {
-		if i != main && heights[i] > 1 && m.panes[i].Rows() == 0 && m.panes[main].Rows()+borders > heights[main] {
-			heights[main], heights[i] = heights[main]+heights[i]-1, 1
+// makeRoom shrinks lists to their titles, from the last and empty ones first, for as long as the
+// main one has rows out of view; gates that wait stay.
+func (m *model) makeRoom(heights, members []int, main int) {
+	for _, empty := range []bool{true, false} {
+		for _, i := range slices.Backward(members) {
+			yields := m.panes[i].Rows() == 0 || !empty && m.panes[i].Pane != m.gates
+			if i != main && yields && heights[i] > 1 && m.lacks(heights, main) > 0 {
+				heights[main], heights[i] = heights[main]+heights[i]-1, 1
+			}
+		}
+	}
+}
+
+// lacks is how many of a pane's rows are out of view, or less than 0 if it has some to spare.
+func (m *model) lacks(heights []int, i int) int { return m.panes[i].Rows() + borders - heights[i] }
+
+// lendRoom gives the rows that the main list leaves empty, but one for a sparkline, to those that lack some.
+func (m *model) lendRoom(heights, members []int, main int) {
+	for _, i := range members {
+		if given := min(m.lacks(heights, i), -m.lacks(heights, main)-1, heights[main]-leastBox); i != main && heights[i] > 1 && given > 0 {
+			heights[main], heights[i] = heights[main]-given, heights[i]+given
 		}
 	}
 }
@@ -109,7 +128,7 @@ func (m *model) yieldEmpty(heights, members []int, main int) {
 // share is the most of a column that the panes beside its main one may take.
 // The graph gives way while the detail is being read.
 func (m *model) share(right bool, room int) int {
-	if scene := m.flow.Scene(); right && (m.focus == m.detail || m.focus != m.flow && (scene.Evidence != nil || scene.Subject.IsRecord())) {
+	if scene := m.flow.Scene(); right && (m.focus == m.detail || m.focus == m.gates && scene.Evidence != nil || m.focus != m.flow && scene.Subject.IsRecord()) {
 		return room * 2 / 5
 	}
 	return room * 3 / 5
@@ -156,21 +175,22 @@ func (m *model) caption(i int) string {
 	return number + " " + name + " "
 }
 
-// overlay draws the dialog in the middle, and dims the panes around it.
+// overlay draws the dialog in the middle, and dims the panes around it to the colour of their borders.
 func (m *model) overlay(rows []string) *tea.Cursor {
 	width, height := min(m.width, widestBox), m.bodyHeight()
 	box, cursor := m.dialog.View(width, height)
 	x, y := (m.width-width)/2, bodyTop+(height-len(box))/2
+	m.dialogAt = image.Pt(x, y)
 	for i := bodyTop; i < bodyTop+height; i++ {
 		behind := termtext.Plain(rows[i])
 		if width == m.width && height-len(box) <= 2*borders {
 			behind = strings.Repeat(" ", width) // the stray borders of panes would only confuse
 		}
 		if i < y || i >= y+len(box) {
-			rows[i] = m.look.Muted.Render(behind)
+			rows[i] = m.look.Border.Render(behind)
 			continue
 		}
-		rows[i] = m.look.Muted.Render(termtext.Fit(behind, x, "")) + box[i-y] + m.look.Muted.Render(termtext.Fit(ansi.TruncateLeft(behind, x+width, ""), m.width-x-width, ""))
+		rows[i] = m.look.Border.Render(termtext.Fit(behind, x, "")) + box[i-y] + m.look.Border.Render(termtext.Fit(ansi.TruncateLeft(behind, x+width, ""), m.width-x-width, ""))
 	}
 	if cursor != nil {
 		cursor.X, cursor.Y = cursor.X+x, cursor.Y+y

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"image"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +64,8 @@ type model struct {
 	// dialog or filter, while set, takes the keys.
 	dialog ui.Dialog
 	filter *widget.Editor
+	// dialogAt is where the dialog was last drawn.
+	dialogAt image.Point
 	// queued is the dialogs that wait for the keys.
 	queued []ui.Dialog
 	// typed is what each document's form last held.
@@ -83,7 +86,7 @@ func newModel(look ui.Look, s *seat.Seat, feeds *feed.Feeds, tasks *work.Work, s
 	paneLook.Theme = new(*look.Theme)
 	m := &model{
 		paneTheme: paneLook.Theme, tour: tour.New(look.Root),
-		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name, home: s.Env.Getenv("HOME")},
+		look: look, feeds: feeds, work: tasks, status: status{look: look, seat: s.Identity().Name},
 		documents: documents.New(paneLook, selected), gates: gates.New(paneLook), tickets: tickets.New(paneLook), policy: policy.New(paneLook),
 		flow: flow.New(paneLook), detail: detail.New(paneLook), typed: map[string]form.Values{},
 	}

@@ -31,7 +31,7 @@ func blank(t testing.TB, options themes.Options) *model {
 	}
 	look, send := uitest.Look(), func(tea.Msg) {}
 	look.Theme, look.ASCII = themes.Default(options), options.ASCII
-	m := newModel(look, s, feed.New(s, look.Root, send), work.New(s, look, send), "")
+	m := newModel(look, s, feed.New(s, look, send), work.New(s, look, send), "")
 	m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return m
 }

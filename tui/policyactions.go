@@ -15,26 +15,26 @@ func (m *model) policyActions() []action.Action {
 	here, ofDecision := []string{policy.Name}, []string{policy.Name, detail.Name}
 	return []action.Action{{
 		Name: "allow", Keys: []string{"A"}, Panes: ofDecision, When: m.allowable, Otherwise: "No rule of the guard stops what is on screen",
-		Help: "allow the line or its rule in future", Command: "jos guard allow -- LINE",
+		Help: "allow this line or rule in future", Command: "jos guard allow -- LINE",
 		Do: func(string) tea.Cmd { return m.open(m.work.Allow(m.subject.Decision)) },
 	}, {
 		Name: "try", Keys: []string{"t"}, Panes: here,
-		Help: "in Policy: judge a line; runs nothing", Command: "jos policy -- LINE",
-		Do: func(string) tea.Cmd { return m.open(m.work.Try(m.look.Root, m.tour.Suggestion())) },
+		Help: "judge a line; runs nothing", Command: "jos policy -- LINE",
+		Do: func(string) tea.Cmd { return m.open(m.work.Try(m.look.Root, "")) },
 	}, {
 		Name: "try this", Keys: []string{"T"}, Panes: ofDecision, When: m.editable, Otherwise: "No command on screen is one plain line",
-		Help: "judge a line, starting from this one", Command: "jos policy -- LINE",
+		Help: "edit this line, and judge it", Command: "jos policy -- LINE",
 		Do: func(string) tea.Cmd { return m.open(m.work.Try(m.subject.Decision.Dir, m.subject.Decision.Command)) },
 	}, {
 		Name: "unpause", Keys: []string{"P"}, When: m.policy.Paused, Otherwise: "The guard is not paused",
 		Help: "end the guard's pause", Command: "jos guard resume", Do: plain(m.work.ResumeGuard),
 	}, {
 		Name: "allowances", Keys: []string{"L"}, Panes: here,
-		Help: "in Policy: list and remove allowances", Command: "jos guard allow --all",
+		Help: "list and remove allowances", Command: "jos guard allow --all",
 		Do: func(string) tea.Cmd { return m.open(m.work.Allowances()) },
 	}, {
 		Name: "pause", Keys: []string{"P"}, Panes: here,
-		Help: "in Policy: pause the guard for a time", Command: "jos guard pause 30m",
+		Help: "pause the guard for a time", Command: "jos guard pause 30m",
 		Do: func(string) tea.Cmd { return m.open(m.work.PauseGuard()) },
 	}}
 }

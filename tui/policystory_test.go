@@ -98,7 +98,7 @@ func TestAGuardrailsDenialShowsWithItsRun(t *testing.T) {
 	if output, err := d.command("run", "trespass.jos").CombinedOutput(); err == nil {
 		t.Fatalf("the run went through:\n%s", output)
 	}
-	screen.expect("✗ deny").press("4").expect("denied by the kernel", "$ touch published", "avoid", "Flow trespass.jos")
+	screen.expect("✗ deny").press("4").expect("the kernel stopped it", "$ touch published", "avoid", "Flow trespass.jos")
 	screen.press("A").expect("No rule of the guard").press("q").exits(0)
 	d.published(false)
 }

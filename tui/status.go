@@ -15,6 +15,7 @@ import (
 	"github.com/jos-workstation/jos/tui/internal/feed"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/widget"
+	"github.com/jos-workstation/jos/tui/internal/words"
 )
 
 const (
@@ -26,7 +27,7 @@ const (
 // status is what the header, the footer and the window's title tell.
 type status struct {
 	look                       ui.Look
-	seat, home                 string
+	seat                       string
 	runs                       feed.Runs
 	running, waiting, finished int
 	storeErr                   error
@@ -85,10 +86,7 @@ func (s *status) windowTitle() string {
 }
 
 func (s *status) header(width int) string {
-	look, folder := s.look, s.look.Root
-	if rest, ok := strings.CutPrefix(folder+"/", s.home+"/"); ok && s.home != "" {
-		folder = filepath.Join("~", rest)
-	}
+	look, folder := s.look, words.Folder(s.look, s.look.Root)
 	var counts string
 	if s.guard.Observing {
 		counts += look.Warn.Render(" " + look.Glyphs.Warning + " guard observing ")
@@ -125,11 +123,11 @@ func (s *status) footer(hints, always []ui.Hint, width int) []string {
 	var rows []string
 	switch {
 	case s.notice.Err != nil:
-		rows = termtext.Wrap(s.failure(s.notice.Err), width-2)
+		rows = widget.Prose(s.failure(s.notice.Err), width-2)
 	case s.storeErr != nil:
-		rows = termtext.Wrap(s.failure(fmt.Errorf("gates cannot be listed, trying again: %s", s.storeErr.Error())), width-2)
+		rows = widget.Prose(s.failure(fmt.Errorf("gates cannot be listed, trying again: %s", s.storeErr.Error())), width-2)
 	case s.guard.Err != nil:
-		rows = termtext.Wrap(s.failure(fmt.Errorf("decisions cannot be followed, trying again: %s", s.guard.Err.Error())), width-2)
+		rows = widget.Prose(s.failure(fmt.Errorf("decisions cannot be followed, trying again: %s", s.guard.Err.Error())), width-2)
 	}
 	rows = rows[:min(len(rows), mostErrorRows)]
 	var lead string

@@ -69,10 +69,10 @@ func (m *model) ticketActions() []action.Action {
 		Help: "open it again, with a reason", Command: "jos reopen ID", Do: ask(m.work.Reopen),
 	}, {
 		Name: "file", Keys: []string{"n"}, Panes: []string{tickets.Name},
-		Help: "in Tickets: file a new one", Command: "jos file TITLE", Do: func(string) tea.Cmd { return m.open(m.work.File()) },
+		Help: "file a new one", Command: "jos file TITLE", Do: func(string) tea.Cmd { return m.open(m.work.File()) },
 	}, {
 		Name: "go to finished", Keys: []string{"g"}, When: m.otherTicketWaits, Otherwise: "Nothing else waits for you",
-		Help: "with no other gate: to a finished one", Command: "jos tickets --status finished", Do: plain(m.jumpToFinished),
+		Help: "with no gate: to a finished one", Command: "jos tickets --status finished", Do: plain(m.jumpToFinished),
 	}}
 }
 

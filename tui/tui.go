@@ -48,11 +48,11 @@ func Run(ctx context.Context, s *seat.Seat, dir string, in, out *os.File) error 
 	if unstyled != nil {
 		theme = themes.Default(options)
 	}
-	look := ui.Look{Theme: theme, ASCII: options.ASCII, Now: s.Env.Clock, Root: dir, Keys: appearance.Keys}
+	look := ui.Look{Theme: theme, ASCII: options.ASCII, Now: s.Env.Clock, Root: dir, Home: s.Env.Getenv("HOME"), Keys: appearance.Keys}
 
 	var program *tea.Program
 	send := func(msg tea.Msg) { program.Send(msg) }
-	feeds, tasks := feed.New(s, dir, send), work.New(s, look, send)
+	feeds, tasks := feed.New(s, look, send), work.New(s, look, send)
 	screen := newModel(look, s, feeds, tasks, selected)
 	screen.wardrobe = wardrobe{appearance, options, themes.Names(appearance.ThemesDir)}
 	if err := screen.bindKeys(); err != nil {

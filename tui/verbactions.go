@@ -36,6 +36,11 @@ func flag(name, about string) work.Field {
 	return work.Field{Question: form.Question{Name: name, About: about}, Flag: true}
 }
 
+func asPath(field work.Field) work.Field {
+	field.Path = true
+	return field
+}
+
 func asking(fields ...work.Field) work.Verb { return work.Verb{Fields: fields} }
 
 func (m *model) rareDocumentActions() []action.Action {
@@ -53,7 +58,7 @@ func (m *model) rareDocumentActions() []action.Action {
 		{name: "migrate", help: "write a 0.0.7 document again as 2.0", command: "migrate DOC", of: document},
 		{name: "meter", help: "add up the run's attempts, time and cost", command: "meter RUN", of: run, verb: work.Verb{OfRuns: true}},
 		{name: "export ledger", help: "write the run's proof as one file", command: "ledger export RUN FILE", of: run,
-			verb: work.Verb{OfRuns: true, Fields: []work.Field{operand("file", "Where to write it")}}},
+			verb: work.Verb{OfRuns: true, Fields: []work.Field{asPath(operand("file", "Where to write it"))}}},
 		{name: "remove old runs", help: "list old runs; y then removes them", command: "gc",
 			verb: work.Verb{OfRuns: true, Rehearsed: true, Fields: []work.Field{flag("older-than", "Such as 7d; left empty, the default")}}},
 	})
@@ -74,9 +79,9 @@ func (m *model) rareTicketActions() []action.Action {
 		{name: "learn", help: "move trust to the voters who were right", command: "learn ID", of: ticket,
 			verb: asking(flag("outcome", "The option that turned out right"))},
 		{name: "hand over", help: "write a signed bundle of the ticket", command: "handover ID", of: ticket,
-			verb: work.Verb{OfRuns: true, Fields: []work.Field{flag("out", "A new folder; left empty, one named after the ticket")}}},
+			verb: work.Verb{OfRuns: true, Fields: []work.Field{asPath(flag("out", "A new folder; left empty, one named after the ticket"))}}},
 		{name: "receive", help: "check a bundle, and take its ticket in", command: "receive --import DIR",
-			verb: asking(operand("folder", "The bundle"), flag("key", "The only signer to accept, if any"))},
+			verb: asking(asPath(operand("folder", "The bundle")), flag("key", "The only signer to accept, if any"))},
 		{name: "digest", help: "sum up what each seat did", command: "digest", verb: asking(flag("since", "90m, 2d or a date; left empty, a day"))},
 		{name: "log", help: "list what seats did, newest first", command: "log"},
 		{name: "inbox", help: "show your messages", command: "inbox"},
@@ -98,12 +103,12 @@ func (m *model) upkeepActions() []action.Action {
 		{name: "onboard", help: "put the guard before your agents; asks", command: "onboard", verb: work.Verb{Rehearsed: true}},
 		{name: "offboard", help: "take the guard out again; asks", command: "offboard", verb: work.Verb{Rehearsed: true}},
 		{name: "rules", help: "list the guard's rules", command: "guard rules"},
-		{name: "export", help: "write the whole store to a file", command: "export FILE", verb: asking(work.Field{Question: form.Question{Name: "file", Default: "jos-export.jsonl"}})},
-		{name: "import", help: "restore an export, or take in beads", command: "import FILE", verb: asking(operand("file", "JSON lines"))},
+		{name: "export", help: "write the whole store to a file", command: "export FILE", verb: asking(asPath(work.Field{Question: form.Question{Name: "file", Default: "jos-export.jsonl"}}))},
+		{name: "import", help: "restore an export, or take in beads", command: "import FILE", verb: asking(asPath(operand("file", "JSON lines")))},
 		{name: "signers", help: "list your key and those you ruled on", command: "keys"},
 		{name: "public key", help: "show your key, for others to trust", command: "keys show"},
 		{name: "trust signer", help: "trust another's key", command: "keys trust KEY",
-			verb: asking(operand("key", "A public key, or a file that holds one"), flag("name", "What to call its owner"))},
+			verb: asking(asPath(operand("key", "A public key, or a file that holds one")), flag("name", "What to call its owner"))},
 		{name: "revoke signer", help: "stop trusting a key; asks", command: "keys revoke NAME",
 			verb: work.Verb{Asks: "Nothing that it ever signed is trusted afterwards.", Fields: []work.Field{operand("signer", "Its name or key")}}},
 		{name: "secrets", help: "list the secrets' names", command: "secrets list"},
@@ -144,6 +149,6 @@ func (m *model) editTicket(string) tea.Cmd {
 	priority.Default, priority.Choices = strconv.Itoa(card.Priority), []string{"0", "1", "2", "3", "4"}
 	return m.open(m.work.Perform("Edit "+termtext.Plain(card.ID), work.Verb{Words: []string{"edit"}, Operands: []string{card.ID}, Fields: []work.Field{
 		title, priority, flag("body", "A new description, if any"), flag("label", "Labels to add, as in ui,bug"), flag("drop-label", "Labels to remove"),
-		flag("needs", "Tickets that must be closed first"), flag("drop-needs", "Tickets that it no longer needs"), flag("done", "A document to pin as its check"),
+		flag("needs", "Tickets that must be closed first"), flag("drop-needs", "Tickets that it no longer needs"), asPath(flag("done", "A document to pin as its check")),
 	}}))
 }

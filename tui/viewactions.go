@@ -17,7 +17,7 @@ func (m *model) viewActions() []action.Action {
 	inDetail, ofRun := []string{detail.Name}, []string{documents.Name, flow.Name, detail.Name}
 	hasRun := func() bool { return m.runOnScreen().ID != "" }
 	found := func() bool { return m.detail.Matches() > 0 }
-	const noMatch = "Nothing is found; / searches"
+	noMatch := "Nothing is found; " + m.look.KeyOf("search", "/") + " searches"
 	return []action.Action{{
 		Name: "failure", Keys: []string{"F"}, When: func() bool { return hasRun() && m.flow.HasFailure() }, Otherwise: "Nothing on screen has failed",
 		Help: "go to the first failure, then the next", Do: plain(m.goToFailure),

@@ -158,7 +158,7 @@ func (t Table) Help(theme *themes.Theme, pane string) []string {
 			keys := strings.Join(action.Keys, " ")
 			line := theme.Key.Render(termtext.Fit(keys, max(keysWidth, termtext.Width(keys)), "")) + " " + action.Help
 			if action.Command != "" {
-				line += strings.Repeat(" ", max(helpWidth-len(action.Help), 1)) + theme.Muted.Render(action.Command)
+				line += strings.Repeat(" ", max(helpWidth-len(action.Help), 2)) + theme.Muted.Render(action.Command)
 			}
 			lines = append(lines, line)
 		}

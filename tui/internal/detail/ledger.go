@@ -24,7 +24,7 @@ func (p *Pane) ledger() []string {
 	read := p.scene.Ledger
 	switch {
 	case p.scene.Subject.Run == "" && p.scene.State.ID == "":
-		return p.quiet("Each run leaves a ledger. Press r to start one.")
+		return p.quiet("Each run leaves a ledger. Press " + p.look.KeyOf("run", "r") + " to start one.")
 	case read == nil:
 		return nil
 	}
@@ -42,7 +42,7 @@ func (p *Pane) ledger() []string {
 	case read.Err != nil:
 		return append(lines, words.Status(p.look, "failed", "The ledger cannot be read: "+read.Err.Error()))
 	case last.Kind == "end":
-		return append(lines, holds+"; v checks the seal.")
+		return append(lines, holds+"; "+p.look.KeyOf("verify", "v")+" checks the seal.")
 	}
 	return append(lines, holds+", and has no end yet.")
 }

@@ -45,7 +45,7 @@ func (p *Pane) output() []string {
 	step := p.step()
 	lines := append(p.heading(), words.Command(p.look, step.Command)...)
 	if p.scene.State.ID == "" {
-		return words.Sections(lines, p.obstacles(), p.wants(step), p.quiet("Press r to run it, or d for a dry run."))
+		return words.Sections(lines, p.obstacles(), p.wants(step), p.quiet("Press "+p.look.KeyOf("run", "r")+" to run it, or "+p.look.KeyOf("dry-run", "d")+" for a dry run."))
 	}
 	if p.scene.Replayed != nil && step.Index == 0 {
 		return words.Findings(p.look, *p.scene.Replayed)

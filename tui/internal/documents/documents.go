@@ -182,7 +182,7 @@ func (p *Pane) View(width, height int) []string {
 	case p.found == nil:
 		return nil
 	case p.Opened() && p.Len() == 0 && p.Filter() == "":
-		return widget.Note(p.look.Theme, "No runs yet. Press r to run it, or esc to go back.", width)
+		return widget.Note(p.look.Theme, "No runs yet. Press "+p.look.KeyOf("run", "r")+" to run it, or "+p.look.KeyOf("back", "esc")+" to go back.", width)
 	case !p.Opened() && len(p.found) == 0:
 		return widget.Note(p.look.Theme, "No .jos documents here. `jos init` writes one.", width)
 	}

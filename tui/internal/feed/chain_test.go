@@ -21,7 +21,7 @@ func TestAChainIsCheckedOnceUnlessItsFileIsRewritten(t *testing.T) {
 	dir := t.TempDir()
 	writer, err := ledger.Create(dir, "run_1")
 	must(err)
-	defer func() { must(writer.Close()) }()
+	t.Cleanup(func() { must(writer.Close()) })
 	var c chain
 	var first *ledger.Reader
 	for i, step := range []string{"lint", "test", "pack"} {

@@ -26,7 +26,7 @@ func (e *edits) check(f *Feeds, scene Scene) {
 	invalid, name := err == nil && !validation.Valid, filepath.Base(document)
 	switch {
 	case invalid && !e.invalid:
-		f.send(ui.Notice{Err: kernel.Errorf(kernel.CodeInvalid, "%s is no longer valid", name).Try("e edits it")})
+		f.send(ui.Notice{Err: kernel.Errorf(kernel.CodeInvalid, "%s is no longer valid", name).Try("%s edits it", f.editKey)})
 	case e.invalid && !invalid:
 		f.send(ui.Notice{Text: "The document is valid again"})
 	}

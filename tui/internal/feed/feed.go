@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/tui/internal/ui"
 )
 
 // How often a live run is read: while its steps run, and while it only waits at a gate.
@@ -24,6 +25,7 @@ type Feeds struct {
 	seat    *seat.Seat
 	tickets *seat.Tickets
 	root    string
+	editKey string
 	send    func(tea.Msg)
 
 	// Each wakes a feed: to list the gates, to read the shown run, to open the subject anew, to look at runs.
@@ -39,9 +41,9 @@ type Feeds struct {
 }
 
 // New makes the feeds for the documents under root, and the tickets of its project.
-func New(s *seat.Seat, root string, send func(tea.Msg)) *Feeds {
+func New(s *seat.Seat, look ui.Look, send func(tea.Msg)) *Feeds {
 	return &Feeds{
-		seat: s, tickets: s.Tickets.At(root), root: root, send: send, presence: presence{guard: s.Guard},
+		seat: s, tickets: s.Tickets.At(look.Root), root: look.Root, editKey: look.KeyOf("edit", "e"), send: send, presence: presence{guard: s.Guard},
 		relist: newSignal(), reread: newSignal(), reopen: newSignal(), recheck: newSignal(), reboard: newSignal(), relook: newSignal(),
 	}
 }

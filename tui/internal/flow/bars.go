@@ -23,7 +23,7 @@ func (p *Pane) viewBars(width, height int) []string {
 	if p.timeline == nil || p.scene.State.Status == kernel.Running {
 		p.timeline = new(timeline.New(p.scene.State.Steps, p.look.Now()))
 	}
-	labelWidth := min(max(p.widestStep, p.widestGate), max(width*2/5, leastLabel))
+	labelWidth := min(p.widest, max(width*2/5, leastLabel))
 	start := len("> ") + labelWidth + 1 + timeWidth + 1
 	barWidth := max(width-start-1, 1)
 	axis := strings.Repeat(" ", start) + p.timeline.Axis(p.look, barWidth)
@@ -39,7 +39,7 @@ func (p *Pane) viewBars(width, height int) []string {
 			_, style := p.look.Status(string(p.status(r.node)))
 			bar = style.Render(word)
 		}
-		return termtext.Fit(p.label(r), labelWidth, p.look.Glyphs.Ellipsis) + strings.Repeat(" ", max(1+timeWidth-len(took), 1)) + took + " " + bar
+		return termtext.Fit(p.label(r, false), labelWidth, p.look.Glyphs.Ellipsis) + strings.Repeat(" ", max(1+timeWidth-len(took), 1)) + took + " " + bar
 	})
 	if p.axisRows = min(height-1, 1); p.axisRows <= 0 {
 		return rows

@@ -17,18 +17,22 @@ const (
 	// stateWidth has room for "running" and its time; a longer word has no time beside it.
 	stateWidth = 13
 	leastLabel = 12
-	// roomy is the width from which gates line up with steps, and steps yet to run say what they are.
+	// roomy is the width from which gates name their steps, and steps yet to run say what they are.
 	roomy = 70
 )
 
-// label is a row's lanes, with its glyph and name.
-func (p *Pane) label(r row) string {
+// label is a row's lanes, with its glyph and name. A brief one leaves a gate's step to the row above.
+func (p *Pane) label(r row, brief bool) string {
 	glyph, style := p.look.Status(string(p.status(r.node)))
 	gutter, step := p.gutter(r, style.Render(glyph)), &p.scene.State.Steps[r.step]
 	name := termtext.Plain(step.Name)
 	switch {
 	case r.connector:
 		return gutter
+	case r.gate && brief && step.Gate.Human:
+		name = "approve?"
+	case r.gate && brief:
+		name = "check"
 	case r.gate && step.Gate.Human:
 		name = "approve " + name + "?"
 	case r.gate:
@@ -70,13 +74,11 @@ func (p *Pane) status(n node) kernel.StepStatus {
 
 func (p *Pane) draw(r row, width int) string {
 	if r.connector {
-		return p.label(r)
+		return p.label(r, false)
 	}
-	labelWidth := p.widestStep
-	if width >= roomy {
-		labelWidth = max(labelWidth, p.widestGate)
-	} else if r.gate {
-		labelWidth = max(labelWidth, termtext.Width(p.label(r)))
+	labelWidth, brief := p.widest, width < roomy && p.widest > p.widestBrief
+	if brief {
+		labelWidth = p.widestBrief
 	}
 	labelWidth = min(labelWidth, max(min(width-stateWidth-4, width*3/5), leastLabel))
 	word, took, note := string(p.status(r.node)), "", ""
@@ -93,7 +95,7 @@ func (p *Pane) draw(r row, width int) string {
 	if r.gate && width < roomy {
 		gap = ""
 	}
-	return termtext.Fit(p.label(r), labelWidth, p.look.Glyphs.Ellipsis) + "  " + strings.TrimRight(style.Render(word)+gap+took+"  "+note, " ")
+	return termtext.Fit(p.label(r, brief), labelWidth, p.look.Glyphs.Ellipsis) + "  " + strings.TrimRight(style.Render(word)+gap+took+"  "+note, " ")
 }
 
 func (p *Pane) took(index int) string {
@@ -116,7 +118,11 @@ func (p *Pane) notes(index int, wide bool) string {
 		notes = append(notes, p.look.Muted.Render("fallback"))
 	}
 	if step.Attempt > 1 {
-		notes = append(notes, p.look.Warn.Render(fmt.Sprintf("attempt %d of %d", step.Attempt, max(step.Attempts, step.Attempt))))
+		format := "attempt %d/%d"
+		if wide {
+			format = "attempt %d of %d"
+		}
+		notes = append(notes, p.look.Warn.Render(fmt.Sprintf(format, step.Attempt, max(step.Attempts, step.Attempt))))
 	}
 	switch {
 	case status == kernel.StepRunning:

@@ -29,10 +29,10 @@ type Pane struct {
 	look   ui.Look
 	scene  feed.Scene
 	folded map[int]bool
-	// The widest label of a step, and of a gate.
-	widestStep, widestGate int
-	byHand                 bool
-	failed                 []node
+	// The widest label, in full and in brief.
+	widest, widestBrief int
+	byHand              bool
+	failed              []node
 	// overflows is set if the last view left rows out.
 	overflows bool
 
@@ -136,13 +136,13 @@ func (p *Pane) layOut() {
 	if p.ShowsBars() {
 		items = slices.DeleteFunc(items, func(item widget.Item[row]) bool { return item.Value.connector })
 	}
-	p.widestStep, p.widestGate = 0, 0
+	p.widest, p.widestBrief = 0, 0
 	for _, item := range items {
-		widest := &p.widestStep
-		if item.Value.gate {
-			widest = &p.widestGate
+		width := termtext.Width(p.label(item.Value, false))
+		if p.widest = max(p.widest, width); item.Value.gate {
+			width = termtext.Width(p.label(item.Value, true))
 		}
-		*widest = max(*widest, termtext.Width(p.label(item.Value)))
+		p.widestBrief = max(p.widestBrief, width)
 	}
 	p.Set(items)
 }

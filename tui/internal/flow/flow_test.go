@@ -22,15 +22,15 @@ func TestAGateHoldsBackEveryLaterStep(t *testing.T) {
 	pane := flow.New(uitest.Look())
 	pane.Update(feed.Scene{State: state, Step: 3, Tails: map[int]string{3: "10%\r\x1b[2J90%"}})
 	uitest.Frame(t, pane.View(60, 20), `
-  ● release    running    0s
-    ✓   fetch  ok
+  ● release       running    0s
+    ✓   fetch     ok
     ├─╮
-    ✗ │ lint   failed         exit 1
-▸   │ ● test   running    0s  attempt 2 of 3  90%
+    ✗ │ lint      failed         exit 1
+▸   │ ● test      running    0s  attempt 2/3  90%
     ├─╯
-    ○   plan   pending
-    ○   approve plan?  pending
-    ○   docs   pending`)
+    ○   plan      pending
+    ○   approve?  pending
+    ○   docs      pending`)
 
 	if pane.Step() != feed.AnyStep {
 		t.Errorf("untouched, it asks for step %d", pane.Step())

@@ -4,6 +4,7 @@ package palette
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,8 @@ type Palette struct {
 	editor widget.Editor
 	list   widget.List[*Entry]
 	page   int
+	// area is where in the box the list was last drawn.
+	area image.Rectangle
 }
 
 // Init lists everything.
@@ -79,11 +82,13 @@ func (p *Palette) search() {
 	p.list.Set(items)
 }
 
-// Update takes keys, pasted text and the wheel.
+// Update takes keys, pasted text and the mouse.
 func (p *Palette) Update(msg tea.Msg) (cmd tea.Cmd, open bool) {
 	switch msg := msg.(type) {
 	case tea.MouseWheelMsg:
 		p.list.Move(cmp.Compare(ui.WheelRows(msg), 0))
+	case tea.MouseClickMsg:
+		return p.click(msg)
 	case tea.PasteMsg:
 		p.edit(msg)
 	case tea.KeyPressMsg:
@@ -97,9 +102,7 @@ func (p *Palette) press(msg tea.KeyPressMsg) (cmd tea.Cmd, open bool) {
 	case "esc", "ctrl+c":
 		return nil, false
 	case "enter":
-		if entry, ok := p.list.Selected(); ok && entry.refusal() == "" {
-			return entry.Do(), false
-		}
+		return p.choose()
 	case "down", "ctrl+n", "tab":
 		p.list.Move(1)
 	case "up", "ctrl+p", "shift+tab":
@@ -108,6 +111,26 @@ func (p *Palette) press(msg tea.KeyPressMsg) (cmd tea.Cmd, open bool) {
 		p.list.Move(ui.KeyRows(key, p.page))
 	default:
 		p.edit(msg)
+	}
+	return nil, true
+}
+
+// click selects a row, so that it can be read about, and chooses one that is selected already.
+func (p *Palette) click(msg tea.MouseClickMsg) (cmd tea.Cmd, open bool) {
+	if msg.Button != tea.MouseLeft || !image.Pt(msg.X, msg.Y).In(p.area) {
+		return nil, true
+	}
+	row := msg.Y - p.area.Min.Y
+	if at, _ := p.list.Place(); at == p.list.Above()+row {
+		return p.choose()
+	}
+	p.list.Click(row)
+	return nil, true
+}
+
+func (p *Palette) choose() (cmd tea.Cmd, open bool) {
+	if entry, ok := p.list.Selected(); ok && entry.refusal() == "" {
+		return entry.Do(), false
 	}
 	return nil, true
 }
@@ -132,6 +155,7 @@ func (p *Palette) View(width, height int) ([]string, *tea.Cursor) {
 	if p.page = max(height-3, 0); roomy {
 		p.page, rows = min(height-around, mostRows), append(rows, "")
 	}
+	p.area = image.Rect(1, 1+len(rows), width-1, 1+len(rows)+p.page)
 	matches := make([]string, p.page)
 	box := widget.Box{Title: " " + look.Title.Render("Commands, documents, runs, tickets and themes"), Focused: true}
 	if entry, ok := p.list.Selected(); ok {

@@ -24,7 +24,11 @@ func (p *Pane) rows(width, height int) []string {
 	p.rowsEach = 2
 	var commands, rows []string
 	for i, heading := range p.List.View(p.look.Theme, width, height/p.rowsEach, func(d seat.Decision, width int) string {
-		commands = append(commands, "    "+p.what(d))
+		command := "  " + p.what(d)
+		if d.ID == p.ID() {
+			command = widget.Highlight(p.look.Theme, command, width)
+		}
+		commands = append(commands, "  "+command)
 		return widget.Spread(p.look.Theme, words.Verdict(p.look, d)+" "+p.who(d), words.Outcome(p.look, d), width-1)
 	}) {
 		rows = append(rows, heading, commands[i])

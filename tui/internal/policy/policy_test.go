@@ -19,17 +19,17 @@ func TestRowsFitTheirWidth(t *testing.T) {
 	pane := paneOf(uitest.Decisions())
 	uitest.Frame(t, pane.View(46, 9), `
 ▸ ◆ ask   claude git push --force or… waiting
-  ✗ deny  codex sudo id \x1b[2J\u202e  denied
-  › rewrite codex pytest            rewritten
+  ✗ deny  codex sudo id \x1b[2J\u202e
+  › rewrite codex pytest
   ◆ ask   codex read .env            prompted
-  ✗ deny  ada touch forbidden          denied
+  ✗ deny  ada touch forbidden
   ▲ FAULT gemini not JSON             allowed`)
 	uitest.Frame(t, pane.View(90, 1), `
 ▸ Mar 1 12:00 ◆ ask   claude git push --force origin main          git-force-push waiting`)
 	uitest.Frame(t, pane.View(28, 4), `
 ▸ ◆ ask claude      waiting
-    git push --force origin main
-  ✗ deny codex       denied
+    git push --force origin…
+  ✗ deny codex
     sudo id \x1b[2J\u202e`)
 	if pane.Click(0, 3); pane.ID() != "b" || pane.Remark(30) != "1 unjudged" {
 		t.Errorf("a click selected %q, and the remark is %q", pane.ID(), pane.Remark(30))

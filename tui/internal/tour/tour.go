@@ -18,6 +18,12 @@ import (
 // Folder is where the examples are written, as by `jos start`.
 const Folder = "jos-start"
 
+// Agent is the seat of a made-up agent, and Request the line that it asks to run. That is only ever judged.
+const (
+	Agent   = "tour-agent"
+	Request = "rm -rf ~/Documents"
+)
+
 // Document is the example that the tour runs, given the folder that is shown.
 func Document(root string) string { return filepath.Join(root, Folder, "release.jos") }
 
@@ -35,6 +41,7 @@ const (
 	toClaim
 	toClose
 	toJudge
+	toRead
 	done
 )
 
@@ -44,6 +51,8 @@ type Tour struct {
 	document    string
 	run, ticket string
 	board       feed.Board
+	// decision is the newest about Agent, which an earlier tour may have left.
+	decision string
 }
 
 // New makes the tour of a folder.
@@ -55,13 +64,8 @@ func (t *Tour) On() bool { return t.step != off }
 // Leave ends the tour, and undoes nothing.
 func (t *Tour) Leave() { t.step = off }
 
-// Suggestion is a line to have judged, when that is the step. It is never run.
-func (t *Tour) Suggestion() string {
-	if t.step == toJudge {
-		return "git push --force origin main"
-	}
-	return ""
-}
+// AwaitsAgent reports whether the step is to have [Agent] call the guard.
+func (t *Tour) AwaitsAgent() bool { return t.step == toJudge }
 
 // Update sees every message.
 func (t *Tour) Update(msg tea.Msg) {
@@ -84,10 +88,22 @@ func (t *Tour) Update(msg tea.Msg) {
 	case feed.Board:
 		t.board = msg
 		t.followTicket()
-	case ui.Judged:
-		if t.step == toJudge {
+	case feed.Guard:
+		t.followGuard(msg)
+	case feed.Scene:
+		if t.step == toRead && msg.Subject.IsDecision() {
 			t.step = done
 		}
+	}
+}
+
+func (t *Tour) followGuard(guard feed.Guard) {
+	at := slices.IndexFunc(guard.All, func(d seat.Decision) bool { return d.Seat == Agent })
+	if at < 0 || guard.All[at].ID == t.decision {
+		return
+	}
+	if t.decision = guard.All[at].ID; t.step == toJudge {
+		t.step = toRead
 	}
 }
 
@@ -149,7 +165,9 @@ func (t *Tour) Line(look ui.Look, key func(action string) string) string {
 	case toClose:
 		part, text = 3, "It is yours. "+key("close")+" shows what was done, and "+yes+" closes it."
 	case toJudge:
-		part, text = 4, "The guard judges agents' commands. "+key("policy pane")+" goes to Policy, and "+key("try")+" tries a forced push. Nothing runs."
+		part, text = 4, "The guard judges agents' commands. "+key("play agent")+" has a made-up agent ask to delete a folder. The line is only judged, never run."
+	case toRead:
+		part, text = 4, "The guard has logged its decision. "+key("policy pane")+" goes to Policy, which shows the rule and why."
 	case done:
 		return look.Good.Render(look.Glyphs.OK+" Tour done") + "  `jos onboard` puts that guard before your agents. " +
 			key("commands") + " finds all else, and " + key("leave tour") + " hides this."

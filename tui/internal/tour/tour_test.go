@@ -25,7 +25,7 @@ func TestOnlyItsOwnRunMovesTheTour(t *testing.T) {
 		{"its gate", "<approve>", []tea.Msg{started, feed.Queue{Waiting: []seat.Gate{{RunDir: "/runs/1"}}}}},
 		{"a failure", "<run>", []tea.Msg{started, failed}},
 		{"a rejection, heard of late", "<file>", []tea.Msg{started, failed, feed.Queue{Answered: []seat.Gate{{RunDir: "/runs/1", Status: "rejected"}}}}},
-		{"a verdict out of turn", "<run>", []tea.Msg{ui.Judged{}}},
+		{"a verdict out of turn", "<run>", []tea.Msg{feed.Guard{All: []seat.Decision{{ID: "1", Seat: Agent}}}}},
 	} {
 		tour := New("/shop")
 		tour.Update(Begun{})

@@ -15,8 +15,8 @@ type Look struct {
 	*themes.Theme
 	ASCII bool
 	Now   func() time.Time
-	// Root is the folder that paths are shown from.
-	Root string
+	// Root is the folder that paths are shown from, and Home the user's.
+	Root, Home string
 	// Keys is the user's own, by the action's name in the config.
 	Keys map[string][]string
 }
@@ -93,7 +93,7 @@ type Tabbed interface{ Turn(by int) }
 // Dialog takes all keys for as long as it is open.
 type Dialog interface {
 	Init() tea.Cmd
-	// Update gets every message, and says whether the dialog stays open.
+	// Update gets every message, and says whether the dialog stays open. A click's place is counted from the box's corner.
 	Update(tea.Msg) (cmd tea.Cmd, open bool)
 	// View draws a box of this width and at most this height. The cursor, if any, is within it.
 	View(width, height int) ([]string, *tea.Cursor)
@@ -118,9 +118,6 @@ type Checking Subject
 
 // Open asks for a dialog, which waits its turn if another has the keys.
 type Open struct{ Dialog Dialog }
-
-// Judged says that the guard has given its verdict on a line that was tried.
-type Judged struct{}
 
 // Filed is the id of a ticket that was filed from this screen.
 type Filed string

@@ -53,7 +53,7 @@ func (b Box) View(theme *themes.Theme, rows []string, width, height int) []strin
 		}
 		right := side
 		if b.Of > 1 && i == b.At*(height-3)/(b.Of-1) {
-			right = style.Render(theme.Glyphs.BarFull)
+			right = style.Render(theme.Glyphs.Thumb)
 		}
 		if row = side + termtext.Fit(row, width-2, theme.Glyphs.Ellipsis) + right; width < 2 {
 			row = termtext.Fit(row, width, "")

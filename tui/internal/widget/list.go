@@ -112,7 +112,7 @@ func (l *List[T]) Click(row int) {
 // View draws the rows around the cursor. draw is given the width that is left beside the cursor.
 func (l *List[T]) View(theme *themes.Theme, width, height int, draw func(value T, width int) string) []string {
 	if len(l.shown) == 0 {
-		return Note(theme, "Nothing matches; esc clears the filter.", width)
+		return Note(theme, "Nothing matches the filter.", width)
 	}
 	margin := min(2, max(height-1, 0)/2)
 	l.top = min(max(l.top, l.cursor+margin-height+1), l.cursor-margin)
@@ -121,7 +121,7 @@ func (l *List[T]) View(theme *themes.Theme, width, height int, draw func(value T
 	for at := l.top; at < min(l.top+height, len(l.shown)); at++ {
 		row := draw(l.shown[at].Value, width-2)
 		if at == l.cursor {
-			rows = append(rows, theme.Accent.Render(theme.Glyphs.Cursor)+" "+theme.Selected.Render(row))
+			rows = append(rows, theme.Accent.Render(theme.Glyphs.Cursor)+" "+Highlight(theme, row, width-2))
 		} else {
 			rows = append(rows, "  "+row)
 		}
@@ -129,9 +129,23 @@ func (l *List[T]) View(theme *themes.Theme, width, height int, draw func(value T
 	return rows
 }
 
+// Highlight is a selected row, whose bar spans the width however short its text.
+func Highlight(theme *themes.Theme, row string, width int) string {
+	return theme.Selected.Render(termtext.Fit(row, width, theme.Glyphs.Ellipsis))
+}
+
+// Prose wraps a sentence, dropping the space that a full row leaves to the next.
+func Prose(text string, width int) []string {
+	rows := termtext.Wrap(text, width)
+	for i, row := range rows {
+		rows[i] = strings.TrimPrefix(row, " ")
+	}
+	return rows
+}
+
 // Note is a quiet paragraph, for a pane with nothing else to show.
 func Note(theme *themes.Theme, text string, width int) []string {
-	return Indent(termtext.Wrap(theme.Muted.Render(text), width-2))
+	return Indent(strings.Split(theme.Muted.Render(strings.Join(Prose(text, width-2), "\n")), "\n"))
 }
 
 // Spread puts left and right at the two ends of a row, cutting left if it must.

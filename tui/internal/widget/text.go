@@ -9,6 +9,9 @@ import (
 // Hang marks the column of a line at which the rows that it wraps onto begin. No safe text has it.
 const Hang = "\x1f"
 
+// leastHung is the fewest columns worth wrapping into. With fewer, a line wraps to the edge, so none of it is hidden.
+const leastHung = 8
+
 // Text is safe lines that wrap and scroll. It wraps only those that it comes to.
 type Text struct {
 	// Follow keeps the end in view. Scrolling up clears it, and reaching the end sets it.
@@ -62,8 +65,10 @@ func (t *Text) rows(line int) []string {
 	text := strings.TrimPrefix(t.lines[line], t.Rule)
 	lead := t.lines[line][:len(t.lines[line])-len(text)]
 	margin := lead
-	if name, value, hangs := strings.Cut(text, Hang); hangs {
+	if name, value, hangs := strings.Cut(text, Hang); hangs && t.width-termtext.Width(lead+name) >= leastHung {
 		lead, margin, text = lead+name, margin+strings.Repeat(" ", termtext.Width(name)), value
+	} else {
+		text = name + value
 	}
 	text, room := t.search.mark(text, t.Mark), t.width-termtext.Width(margin)
 	if t.Cuts() && !t.search.isAt(line) && termtext.Width(text) > room {

@@ -88,3 +88,11 @@ func TestPlainEmojiKeepsTheWidth(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestALineHungTooFarRightLosesNothing(t *testing.T) {
+	var text widget.Text
+	text.Set([]string{"a-very-long-step-name $ " + widget.Hang + "make all"})
+	if rows := text.View(24, 9); len(rows) != 2 || rows[1] != "make all" {
+		t.Errorf("it wraps as %q", rows)
+	}
+}

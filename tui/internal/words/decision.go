@@ -28,11 +28,13 @@ func Verdict(look ui.Look, d seat.Decision) string {
 	return Status(look, string(d.Verdict), string(d.Verdict))
 }
 
-// Outcome is the word for what came of a verdict.
+var plainOutcomes = map[seat.Verdict]string{seat.Allow: "allowed", seat.Rewrite: "rewritten", seat.Deny: "denied"}
+
+// Outcome is the word for what came of a verdict, or "" where it would only repeat that.
 func Outcome(look ui.Look, d seat.Decision) string {
 	_, style := look.Status(d.Outcome)
 	switch {
-	case IsSetting(d):
+	case IsSetting(d), !IsFault(d) && d.Outcome == plainOutcomes[d.Verdict]:
 		return ""
 	case IsFault(d), d.Outcome == "observed", d.Outcome == "paused":
 		style = look.Warn
@@ -72,10 +74,10 @@ func Judged(look ui.Look, d seat.Decision) []string {
 func Decision(look ui.Look, d seat.Decision) []string {
 	heading := strings.TrimSpace(Verdict(look, d)+"  "+Outcome(look, d)) + aftermath(d)
 	return Sections(append([]string{heading}, Judged(look, d)...), Judgement(look, d.Judgement),
-		Facts(look, "seat", d.Seat, "runner", d.Runner, "folder", d.Dir, "when", When(look, d.At), "gate", d.Gate, "run", d.Run))
+		Facts(look, "seat", d.Seat, "runner", d.Runner, "folder", Folder(look, d.Dir), "when", When(look, d.At), "gate", d.Gate, "run", d.Run))
 }
 
-// aftermath goes on from the outcome's word, where that alone leaves a question.
+// aftermath goes on from the heading's last word, where that alone leaves a question.
 func aftermath(d seat.Decision) string {
 	switch {
 	case d.By != "":
@@ -83,7 +85,7 @@ func aftermath(d seat.Decision) string {
 	case IsFault(d):
 		return " unjudged; see `jos doctor`"
 	case d.Kind == "kernel":
-		return " by the kernel"
+		return ": the kernel stopped it"
 	}
 	switch d.Outcome {
 	case "waiting":

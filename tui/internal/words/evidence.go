@@ -8,13 +8,15 @@ import (
 	"github.com/jos-workstation/jos/themes"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/ui"
+	"github.com/jos-workstation/jos/tui/internal/widget"
 )
 
-// Command is a command behind a prompt, with nothing hidden.
+// Command is a command behind a prompt, with nothing hidden. Each further
+// line has a prompt too, which tells it from a row that has only wrapped.
 func Command(look ui.Look, command string) []string {
 	lines, prompt := Lines(command, termtext.Visible), look.Muted.Render("$ ")
 	for i, line := range lines {
-		lines[i], prompt = prompt+line, "  "
+		lines[i], prompt = prompt+widget.Hang+line, look.Muted.Render("> ")
 	}
 	return lines
 }

@@ -31,6 +31,9 @@ func Request(look ui.Look, evidence seat.Evidence) []string {
 	}
 	var facts []string
 	for _, fact := range evidence.Facts {
+		if fact.Name == "folder" {
+			fact.Value = Folder(look, fact.Value)
+		}
 		facts = append(facts, Field(look, termtext.Visible(fact.Name), termtext.Visible(fact.Value))...)
 	}
 	return Sections([]string{heading}, Command(look, evidence.Command), facts)

@@ -1,5 +1,5 @@
 // Package words writes what several panes and dialogs say alike. All that it
-// returns is safe to draw.
+// returns is safe to draw, unless it says otherwise.
 package words
 
 import (
@@ -34,6 +34,14 @@ func Path(look ui.Look, path string) string {
 		return termtext.Plain(filepath.Base(path)) + "/"
 	}
 	return termtext.Plain(strings.TrimPrefix(path, look.Root+"/"))
+}
+
+// Folder is a path with ~ for the user's home. It is not yet safe to draw.
+func Folder(look ui.Look, path string) string {
+	if rest, ok := strings.CutPrefix(path, look.Home); ok && look.Home != "" && (rest == "" || rest[0] == '/') {
+		return "~" + rest
+	}
+	return path
 }
 
 // Run is the end of a run's id, where ids differ most.

@@ -31,7 +31,6 @@ func (w *Work) Try(dir, line string) ui.Dialog {
 			for _, problem := range problems {
 				lines = words.Sections(lines, words.Error(look, problem))
 			}
-			w.send(ui.Judged{})
 			return lines
 		},
 	}
@@ -50,7 +49,7 @@ func (w *Work) Allow(d seat.Decision) ui.Dialog {
 	if words.IsLine(d) {
 		choices = slices.Insert(choices, 0, allow("y", "this very line", w.seat.Guard.AllowLine, d.Command))
 	}
-	lines := words.Sections([]string{"Any agent may then do this unasked, in the project of " + termtext.Visible(d.Dir) + ":"},
+	lines := words.Sections([]string{"Any agent may then do this unasked, in the project of " + termtext.Visible(words.Folder(look, d.Dir)) + ":"},
 		words.Judged(look, d), words.Facts(look, "rule", d.Rule, "why", d.Reason))
 	if d.Outcome == "waiting" {
 		lines = words.Sections(lines, []string{"Its gate still waits for an answer of its own."})
@@ -70,7 +69,7 @@ func (w *Work) Allowances() ui.Dialog {
 				return nil, words.Error(look, err)
 			}
 			for _, a := range slices.Backward(allowances) {
-				about := words.Facts(look, "project", a.Project, "rule", a.Rule, "allowed", words.When(look, a.At)+" by "+a.By+", as "+a.ID)
+				about := words.Facts(look, "project", words.Folder(look, a.Project), "rule", a.Rule, "allowed", words.When(look, a.At)+" by "+a.By+", as "+a.ID)
 				entry := dialog.Entry{Row: allowed(a), About: append(about, words.Command(look, a.Command)...)}
 				entries = append(entries, widget.Item[dialog.Entry]{ID: a.ID, Value: entry})
 			}

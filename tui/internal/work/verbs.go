@@ -3,9 +3,7 @@ package work
 import (
 	"cmp"
 	"errors"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -13,10 +11,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
 	"github.com/jos-workstation/jos/themes/termtext"
 	"github.com/jos-workstation/jos/tui/internal/dialog"
 	"github.com/jos-workstation/jos/tui/internal/form"
-	"github.com/jos-workstation/jos/tui/internal/tour"
 	"github.com/jos-workstation/jos/tui/internal/ui"
 	"github.com/jos-workstation/jos/tui/internal/words"
 )
@@ -40,6 +38,8 @@ type Field struct {
 	form.Question
 	// Flag is passed only if its answer is not the default.
 	Flag bool
+	// Path has ~/ stand for the home folder, as a shell would.
+	Path bool
 }
 
 // Perform asks what a verb needs, and shows what it prints.
@@ -56,7 +56,10 @@ func (w *Work) Perform(title string, verb Verb) ui.Dialog {
 		questions[i] = field.Question
 	}
 	return form.Ask(look, title, "go on", questions, func(answers map[string]string) (tea.Cmd, error) {
-		filled := verb.filled(answers)
+		filled, err := verb.filled(answers, look.Home)
+		if err != nil {
+			return nil, err
+		}
 		if verb.Rehearsed || verb.Asks != "" {
 			return say(ui.Open{Dialog: w.report(title, filled)}), nil
 		}
@@ -65,17 +68,35 @@ func (w *Work) Perform(title string, verb Verb) ui.Dialog {
 	})
 }
 
-func (v Verb) filled(answers map[string]string) Verb {
+func (v Verb) filled(answers map[string]string, home string) (Verb, error) {
 	v.Words, v.Operands = slices.Clone(v.Words), slices.Clone(v.Operands)
+	var blank string
 	for _, field := range v.Fields {
-		switch answer := strings.TrimSpace(answers[field.Name]); {
+		answer := strings.TrimSpace(answers[field.Name])
+		if field.Path && home != "" && strings.HasPrefix(answer+"/", "~/") {
+			answer = home + answer[1:]
+		}
+		switch {
 		case field.Flag && answer != field.Default:
 			v.Words = append(v.Words, "--"+field.Name+"="+answer)
-		case !field.Flag && answer != "":
+		case field.Flag:
+		case answer == "":
+			blank = cmp.Or(blank, field.Name)
+		case blank != "": // this answer would be taken for that one
+			return v, kernel.Errorf(kernel.CodeInvalid, "%s is empty", blank).Try("fill it in")
+		default:
 			v.Operands = append(v.Operands, answer)
 		}
 	}
-	return v
+	return v, nil
+}
+
+// args has the operands behind --, so that none is taken for a flag.
+func (v Verb) args() []string {
+	if len(v.Operands) == 0 {
+		return v.Words
+	}
+	return slices.Concat(v.Words, []string{"--"}, v.Operands)
 }
 
 // report shows what a verb prints or, if it asks first, what it would do.
@@ -87,7 +108,7 @@ func (w *Work) report(title string, verb Verb) ui.Dialog {
 	})
 	return &dialog.Dialog{Look: look, Title: title, Load: func() dialog.Content {
 		if verb.Asks != "" {
-			line := "jos " + strings.Join(slices.Concat(verb.Words, verb.Operands), " ")
+			line := "jos " + seat.Line(verb.args())
 			return dialog.Content{Lines: words.Sections([]string{verb.Asks}, words.Command(look, line)), Choices: []dialog.Choice{yes}}
 		}
 		first, choices := verb, []dialog.Choice(nil)
@@ -96,7 +117,7 @@ func (w *Work) report(title string, verb Verb) ui.Dialog {
 		}
 		printed, err := w.call(first)
 		if err != nil {
-			return dialog.Content{Lines: strings.Split(printedBy(err), "\n")}
+			return dialog.Content{Lines: strings.Split(w.complaint(err), "\n")}
 		}
 		return dialog.Content{Lines: strings.Split(cmp.Or(printed, "Done."), "\n"), Choices: choices}
 	}}
@@ -106,23 +127,21 @@ func (w *Work) report(title string, verb Verb) ui.Dialog {
 func (w *Work) outcome(title, printed string, err error) tea.Msg {
 	const longestNotice = 60
 	if err != nil {
-		printed = printedBy(err)
+		printed = w.complaint(err)
 	} else if !strings.Contains(printed, "\n") && termtext.Width(printed) <= longestNotice {
 		return ui.Notice{Text: cmp.Or(printed, "Done")}
 	}
 	return ui.Open{Dialog: &dialog.Dialog{Look: w.look, Title: title, Content: dialog.Content{Lines: strings.Split(printed, "\n")}}}
 }
 
-func printedBy(err error) string { return kernel.AsError(err).Reason }
+func (w *Work) complaint(err error) string {
+	return w.look.Bad.Render(w.look.Glyphs.Failed) + " " + kernel.AsError(err).Reason
+}
 
 // call runs jos in the folder on screen. What it printed is safe, and is the error's reason if it failed.
 func (w *Work) call(verb Verb) (printed string, err error) {
-	args := verb.Words
-	if len(verb.Operands) > 0 {
-		args = slices.Concat(args, []string{"--"}, verb.Operands)
-	}
 	env := w.seat.Env
-	command := exec.CommandContext(w.ctx, env.Executable, args...)
+	command := exec.CommandContext(w.ctx, env.Executable, verb.args()...)
 	command.Dir, command.Env, command.WaitDelay = w.look.Root, env.Environ, grace
 	if env.Getenv("JOS_HOME") != "" { // it may be relative to another folder
 		command.Env = append(slices.Clip(env.Environ), "JOS_HOME="+w.seat.Home)
@@ -135,20 +154,8 @@ func (w *Work) call(verb Verb) (printed string, err error) {
 		lines[i] = termtext.Plain(line)
 	}
 	if printed = strings.Join(lines, "\n"); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		printed = strings.TrimPrefix(printed, w.look.Glyphs.Failed+" ") // whatever shows the error marks it
 		return "", &kernel.Error{Reason: cmp.Or(printed, termtext.Plain(err.Error()))}
 	}
 	return printed, nil
-}
-
-// WriteTour writes the examples, unless an earlier tour has.
-func (w *Work) WriteTour() {
-	root := w.look.Root
-	w.do(startsNoRun, func() []tea.Msg {
-		if _, err := os.Stat(tour.Document(root)); err != nil {
-			if _, err := w.seat.Documents.Tour(filepath.Join(root, tour.Folder)); err != nil {
-				return failure(err)
-			}
-		}
-		return []tea.Msg{tour.Begun{}}
-	})
 }
