@@ -109,8 +109,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.ModeReportMsg:
-		if msg.Mode == ansi.ModeUnicodeCore {
-			m.graphemes = msg.Value.IsSet() || msg.Value == ansi.ModeReset
+		if msg.Mode == ansi.ModeUnicodeCore && (msg.Value.IsSet() || msg.Value == ansi.ModeReset) {
+			m.graphemes = true // for good, as in the renderer
 		}
 	case tickMsg:
 		if m.tick == time.Duration(msg) {
