@@ -31,7 +31,7 @@ func TestAReplayComparesAndStopsAtAGate(t *testing.T) {
 	d.must(os.Remove(filepath.Join(d.dir, "published")))
 	d.write("note", "two")
 	screen := d.open("tui").expect("p replay").press("p").expect("run commands again", "F full")
-	screen.press("v").expect("release.jos replay", "3 same").press("p").expect("F full")
+	screen.press("v").expect("release.jos replay", "3 same").expectNo("F full").press("p").expect("F full")
 	screen.press("F").expect("diverged read: its output differs", "same plan", "unreplayable publish", "Nothing waits", "release.jos    ✓ done")
 	screen.press("R").expect("No run on screen has stopped short").press("a").expect("No gate on screen waits").press("q").exits(0)
 	d.published(false)
