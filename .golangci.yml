@@ -13,7 +13,7 @@ linters:
     - unconvert
     - unparam
   settings:
-    # Imports go one way: cmd → tui → seat → tracker, kernel. themes is a leaf.
+    # Imports go one way: cmd → tui → seat → tracker, kernel → sandbox. themes is a leaf.
     depguard:
       rules:
         cmd:
@@ -55,6 +55,15 @@ linters:
             - pkg: github.com/jos-workstation/jos/seat
             - pkg: github.com/jos-workstation/jos/tracker
             - pkg: github.com/jos-workstation/jos/kernel
+        sandbox:
+          files: ["${base-path}/sandbox/**"]
+          deny:
+            - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/tui
+            - pkg: github.com/jos-workstation/jos/seat
+            - pkg: github.com/jos-workstation/jos/tracker
+            - pkg: github.com/jos-workstation/jos/kernel
+            - pkg: github.com/jos-workstation/jos/themes
         start-up:
           deny:
             - pkg: charm.land/bubbles/v2/text
