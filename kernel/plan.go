@@ -42,6 +42,11 @@ type PlanOptions struct {
 	Trusts func(key string) bool
 	// Command, if set, is run in the place of a document, in the folder given as its path.
 	Command []string
+	// Function says that it is a function's name and arguments. Egress is the hosts that it declares.
+	Function bool
+	Egress   []string
+	// Sandbox confines every step, as if the document asked for that tier.
+	Sandbox bool
 }
 
 // Secret names a value that the steps which declare it get as a variable: all
@@ -103,6 +108,15 @@ func loadOrMake(path string, options PlanOptions) (*document.Document, *Error) {
 	atom := jsontree.NewObject().With(text("2.0.0"), "jos", "version").With(text("atom"), "jos", "kind").
 		With(text(string(name[:min(len(name), 128)])), "meta", "name").With(text(string(command[:min(len(command), 1000)])), "intention", "objective").
 		With(jsontree.NewTexts(options.Command...), "execution", "run").With(jsontree.NewTexts(env...), "execution", "env")
+	if options.Function {
+		atom = atom.With(text(plan.FunctionEngine), "execution", "engine")
+	}
+	if permissions := []string{"engine:shell", "vault:read:*"}; len(options.Egress) > 0 {
+		for _, host := range options.Egress {
+			permissions = append(permissions, "net:egress:"+host)
+		}
+		atom = atom.With(jsontree.NewTexts(permissions...), "security", "permissions")
+	}
 	if !utf8.ValidString(strings.Join(options.Command, " ")) {
 		return nil, fault.New(fault.Usage, "the command is not UTF-8, so no receipt can record it").Try("put it in a script, and run that")
 	}
@@ -125,6 +139,8 @@ func build(doc *document.Document, options PlanOptions) (*plan.Plan, *Error) {
 	switch {
 	case badInput != nil || badWith != nil:
 		return nil, cmp.Or(badInput, badWith)
+	case len(options.Egress) > 0 && (!options.Sandbox || len(options.Command) == 0):
+		return nil, fault.New(fault.Usage, "--egress is for one command in the sandbox").Try("a document lists net:egress:HOST in its security.permissions")
 	case with != nil && !with.Is(jsontree.Object):
 		return nil, fault.New(fault.Usage, "--with must be a JSON object").Try(`name each slot: --with '{"name": "value"}'`)
 	case with != nil && document.Kind(doc.Root) != "template":
@@ -145,7 +161,7 @@ func build(doc *document.Document, options PlanOptions) (*plan.Plan, *Error) {
 	p, invalid := plan.Build(doc, plan.Options{
 		Flow: options.Flow, Input: input, With: with, Env: options.Env, Libraries: libraries,
 		StepSeconds: cmp.Or(options.StepSeconds, DefaultStepSeconds), UserManifest: options.UserManifest,
-		Secrets: options.Secrets, Trusts: options.Trusts, Command: options.Command,
+		Secrets: options.Secrets, Trusts: options.Trusts, Command: options.Command, Function: options.Function, Egress: options.Egress, Sandbox: options.Sandbox,
 	})
 	if invalid != nil {
 		invalid.InputVersion = doc.InputVersion

@@ -70,7 +70,7 @@ func (r *Run) ResumeCommand(steps []string) string { return scheduler.ResumeComm
 // Request is the document and the options that the run was planned from.
 func (r *Run) Request() (path string, options PlanOptions) {
 	p := r.record.State.Plan
-	options = PlanOptions{Flow: p.Flow, Env: p.Env, Libraries: p.Libraries, Secrets: p.Secrets, Command: p.Command}
+	options = PlanOptions{Flow: p.Flow, Env: p.Env, Libraries: p.Libraries, Secrets: p.Secrets, Command: p.Command, Function: p.Function, Egress: p.Egress, Sandbox: p.Sandbox}
 	if p.Input != nil {
 		options.Input = string(p.Input.Compact())
 	}

@@ -47,12 +47,12 @@ type Context struct {
 }
 
 // Admit grants subject a run of artifact in this process.
-func Admit(subject, artifact string, permissions Permissions, budget Limits, now time.Time) *Capability {
+func Admit(subject, artifact string, permissions Permissions, budget Limits, now time.Time, egress ...string) *Capability {
 	now = now.UTC().Truncate(time.Second)
 	return &Capability{
 		ID: ids.Mint("cap", now), Trust: "local-trusted", Subject: Subject{subject}, Object: Object{artifact},
 		Context:     Context{RuntimeClass: "user", HostClass: "localhost", CtxClass: "local"},
-		Permissions: Local().Narrow(permissions), Budget: budget, Issued: now, Expires: now.Add(lifetime), issuedHere: true,
+		Permissions: append(Local(), egress...).Narrow(permissions), Budget: budget, Issued: now, Expires: now.Add(lifetime), issuedHere: true,
 	}
 }
 

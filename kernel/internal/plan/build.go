@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
 	"github.com/jos-workstation/jos/kernel/internal/jsontree"
+	"github.com/jos-workstation/jos/kernel/internal/transform"
 )
 
 // Options is what a caller adds to a document.
@@ -22,7 +24,8 @@ type Options struct {
 	UserManifest string
 	Secrets      []Secret
 	// Command is set when the document was made up to run it.
-	Command []string
+	Command, Egress   []string
+	Function, Sandbox bool
 	// Trusts says whether a key may sign for the privileged tier.
 	Trusts func(key string) bool
 }
@@ -54,6 +57,7 @@ func Build(root *document.Document, options Options) (*Plan, *fault.Error) {
 		Document: root.Path, Artifact: root.Artifact, Sources: map[string]string{},
 		Input: options.Input, With: options.With, Env: options.Env, StepSeconds: options.StepSeconds,
 		Flow: options.Flow, Libraries: options.Libraries, Secrets: options.Secrets, Command: options.Command,
+		Function: options.Function, Egress: options.Egress, Sandbox: options.Sandbox,
 	}
 	if root.Folder || options.Command != nil {
 		p.Document = root.Dir
@@ -71,6 +75,10 @@ func Build(root *document.Document, options Options) (*Plan, *fault.Error) {
 	}
 	if b.failure != nil {
 		return nil, b.failure
+	}
+	if options.Sandbox {
+		p.Root().Inherited.Sandbox = true
+		b.requireSandbox("--sandbox")
 	}
 	b.checkSignatures()
 	b.findCrystals()
@@ -152,6 +160,7 @@ func (b *builder) unit(s site, flowName string) int {
 	if s.outer == nil {
 		unit.Inherited, from.privileged = b.enterFile(s.file)
 	}
+	unit.Inherited.Sandbox = unit.Inherited.Sandbox || s.sandboxed
 	b.checkRequirements(s)
 	from.privileged = cmp.Or(from.privileged, b.checkTier(s))
 	b.readTask(s, unit)
@@ -209,8 +218,10 @@ func (b *builder) checkEngine(s site, unit *Unit) {
 	case kind == "service" || kind == "persona" || kind == "crystal" || kind == "engine":
 		b.refuse(fault.New(fault.Unexecutable, "kind '%s' is not executable in this kernel", kind).Try("jos runs atoms, flows, templates and folders"))
 	case unit.Flow != nil:
+	case unit.Engine == FunctionEngine:
+		b.checkFunction(s, unit)
 	case unit.Engine != "" && unit.Engine != "shell" && unit.Engine != "jos":
-		b.refuse(fault.New(fault.Unexecutable, "engine '%s' is not available in this kernel (shell and jos only)", unit.Engine).
+		b.refuse(fault.New(fault.Unexecutable, "engine '%s' is not available in this kernel (shell, function and jos only)", unit.Engine).
 			Try("%s asks for it; give it a command to run instead", unit.Name))
 	case unit.Argv == nil && unit.Line == "":
 		b.refuse(fault.New(fault.Unexecutable, "no engine input: execution.run is absent").
@@ -218,4 +229,12 @@ func (b *builder) checkEngine(s site, unit *Unit) {
 	default:
 		unit.Engine = "shell"
 	}
+}
+
+func (b *builder) checkFunction(s site, unit *Unit) {
+	if len(unit.Argv) != 1 && len(unit.Argv) != 3 || !slices.Contains(transform.Names(), unit.Argv[0]) {
+		b.refuse(fault.New(fault.Unexecutable, "%s: engine 'function' has no such function", b.place(s, "/execution/run")).
+			Try(`write "run": [NAME] for the step's input, or [NAME, IN, OUT] for files; NAME is one of %s`, strings.Join(transform.Names(), ", ")))
+	}
+	b.requireSandbox(b.place(s, "/execution/engine"))
 }

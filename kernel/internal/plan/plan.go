@@ -34,6 +34,11 @@ type Plan struct {
 	Libraries []string `json:"libraries,omitempty"`
 	// Command is set for a run of one command, with no document.
 	Command []string `json:"command,omitempty"`
+	// Function says that it is a function's, and Egress is the hosts that it declares.
+	Function bool     `json:"function,omitzero"`
+	Egress   []string `json:"egress,omitempty"`
+	// Sandbox is set when the caller asked for every step to be confined.
+	Sandbox bool     `json:"sandbox,omitzero"`
 	Secrets []Secret `json:"secrets,omitempty"`
 	// StepSeconds limits a step for which nothing else does.
 	StepSeconds float64 `json:"step_seconds"`
@@ -93,6 +98,7 @@ type Policy struct {
 	Avoid       []string               `json:"avoid,omitempty"`
 	Limits      capability.Limits      `json:"limits,omitzero"`
 	Permissions capability.Permissions `json:"permissions,omitzero"`
+	Sandbox     bool                   `json:"sandbox,omitzero"`
 }
 
 // Tighten is the policy that satisfies both.
@@ -106,6 +112,7 @@ func (p Policy) Tighten(other Policy) Policy {
 		Avoid:       avoid,
 		Limits:      p.Limits.Min(other.Limits),
 		Permissions: p.Permissions.Narrow(other.Permissions),
+		Sandbox:     p.Sandbox || other.Sandbox,
 	}
 }
 

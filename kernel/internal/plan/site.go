@@ -17,6 +17,8 @@ type site struct {
 	written *jsontree.Value
 	// outer is the document that holds an inline one.
 	outer *site
+	// sandboxed is set by a reference that asks for that tier. The document keeps its own as well.
+	sandboxed bool
 }
 
 func fileSite(file *document.Document) site {
@@ -42,7 +44,7 @@ func (s site) definition(name string, written *jsontree.Value) site {
 		engine = cmp.Or(engine, jsontree.NewText("shell"))
 	}
 	doc = doc.With(engine, "execution", "engine").With(run, "execution", "run").With(shell, "execution", "shell")
-	return site{s.file, jsontree.Pointer(s.pointer, "orchestration", "definitions", name), doc, written, &s}
+	return site{s.file, jsontree.Pointer(s.pointer, "orchestration", "definitions", name), doc, written, &s, false}
 }
 
 // enclosed reports whether s is written inside a template.
@@ -85,7 +87,10 @@ func (s site) overriddenBy(reference *jsontree.Value) site {
 	if narrower := readPolicy(reference, true).Permissions; narrower != nil {
 		doc = doc.With(jsontree.NewTexts(readPolicy(doc, true).Permissions.Narrow(narrower)...), "security", "permissions")
 	}
-	if doc != s.value {
+	if readPolicy(reference, true).Sandbox {
+		s.sandboxed = true
+	}
+	if s.sandboxed || doc != s.value {
 		s.value, s.written = doc, reference
 	}
 	return s

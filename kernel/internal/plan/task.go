@@ -13,6 +13,9 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/schema"
 )
 
+// FunctionEngine runs one of a fixed list of operations, in a confined worker.
+const FunctionEngine = "function"
+
 // Task is what one document says about itself, apart from its steps.
 type Task struct {
 	Name      string `json:"name"`
@@ -82,7 +85,7 @@ func prepare(c *criteria.Criterion, dir string) *fault.Error {
 }
 
 func readPolicy(doc *jsontree.Value, restricts bool) Policy {
-	policy := Policy{Avoid: doc.Get("guardrails", "avoid").Strings(), Limits: readLimits(doc)}
+	policy := Policy{Avoid: doc.Get("guardrails", "avoid").Strings(), Limits: readLimits(doc), Sandbox: doc.Get("security", "tier").Str() == "sandbox"}
 	if restricts {
 		policy.Permissions = doc.Get("security", "permissions").Strings()
 	}

@@ -2,11 +2,13 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 
 	"github.com/jos-workstation/jos/kernel/internal/document"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/sandbox"
 )
 
 // provenance is where a unit comes from, and the place that makes it privileged, if one does.
@@ -15,17 +17,22 @@ type provenance struct {
 	privileged string
 }
 
-// checkTier refuses the sandbox tier, and returns the place of a privileged one.
+// checkTier refuses the sandbox tier where there is none, and returns the place of a privileged one.
 func (b *builder) checkTier(s site) (privileged string) {
 	at := b.place(s, "/security/tier")
 	switch s.value.Get("security", "tier").Str() {
 	case "sandbox":
-		b.refuse(fault.New(fault.Unexecutable, "%s: sandbox not available (SPEC-2.0 §6.5)", at).
-			Try(`jos cannot confine a step, and will not run one unconfined that asks for it; "tier": "standard" runs it with your own rights`))
+		b.requireSandbox(at)
 	case "privileged":
 		return at
 	}
 	return ""
+}
+
+func (b *builder) requireSandbox(place string) {
+	if refusal, ok := errors.AsType[*sandbox.Refusal](sandbox.Supported()); ok {
+		b.refuse(fault.New(fault.Unexecutable, "%s: sandbox not available (SPEC-2.0 §6.5)", place).Try("%s: %s", refusal.Reason, refusal.Hint))
+	}
 }
 
 // checkSignatures requires a trusted signature on each file that is privileged,

@@ -3,6 +3,7 @@ package progress
 import (
 	"github.com/jos-workstation/jos/kernel/internal/criteria"
 	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/sandbox"
 )
 
 // The bodies of the ledger entries that move a run on. Each names its step by
@@ -38,6 +39,11 @@ type Receipt struct {
 	Engine       *string `json:"engine"`
 	Flow         string  `json:"flow,omitempty"`
 	Isolation    string  `json:"isolation"`
+	// Sandbox is the proof for an Isolation of "sandbox".
+	Sandbox *sandbox.Proof `json:"sandbox,omitzero"`
+	// EvidenceRef is a function's signed evidence, in the run's folder.
+	EvidenceRef  string `json:"evidence_ref,omitempty"`
+	EvidenceHash string `json:"evidence_hash,omitempty"`
 
 	OK           bool               `json:"ok"`
 	Code         int                `json:"code"`

@@ -21,14 +21,15 @@ import (
 // launch is an attempt that is recorded as started. It runs on a goroutine of
 // its own, and so touches nothing of the run's state.
 type launch struct {
-	step    *progress.Step
-	bound   *binding.Bound
-	granted *capability.Capability
-	job     supervisor.Job
-	receipt *progress.Receipt
-	record  *record.Run
-	clock   func() time.Time
-	masked  []string
+	step     *progress.Step
+	bound    *binding.Bound
+	granted  *capability.Capability
+	job      supervisor.Job
+	receipt  *progress.Receipt
+	record   *record.Run
+	clock    func() time.Time
+	masked   []string
+	function *call
 }
 
 // attempt is a launch that has ended. err is set when its output could not be stored or read.
@@ -49,13 +50,24 @@ func (l launch) run() (ended attempt) {
 	maskedOut, maskedErr := mask.NewWriter(stdout, l.masked), mask.NewWriter(stderr, l.masked)
 	l.job.Stdout, l.job.Stderr = maskedOut, maskedErr
 	began := l.clock()
-	outcome, runErr := supervisor.Run(l.granted, l.job)
+	outcome, runErr := l.execute()
 	r.DurationMS = l.clock().Sub(began).Milliseconds()
 	cut := outcome.Exit == nil
 	runErr = errors.Join(runErr, maskedOut.Close(cut), maskedErr.Close(cut))
 	output, closeErr := record.CloseSinks(stdout, stderr)
 	if err := errors.Join(runErr, closeErr); err != nil {
 		return attempt{l, outcome, record.Unwritable(l.record.Dir, err)}
+	}
+	if r.Sandbox = outcome.Proof; r.Sandbox != nil {
+		r.Isolation = "sandbox"
+	}
+	if outcome.Refusal != nil {
+		refusal, coded := errors.AsType[*fault.Error](outcome.Refusal)
+		if !coded {
+			refusal = unavailable(outcome.Refusal)
+		}
+		r.Refuse(refusal)
+		return attempt{l, outcome, nil}
 	}
 	r.Output, r.Exit, r.Timeout, r.Truncated = output, outcome.Exit, outcome.Timeout, outcome.Truncated
 	r.Signal, r.SpawnError = unix.SignalName(outcome.Signal), unix.ErrnoName(outcome.SpawnError)
@@ -70,6 +82,13 @@ func (l launch) run() (ended attempt) {
 	}
 	r.OK = r.Code == fault.Done
 	return attempt{l, outcome, err}
+}
+
+func (l launch) execute() (supervisor.Outcome, error) {
+	if l.function != nil {
+		return l.function.run(l)
+	}
+	return supervisor.Run(l.granted, l.job)
 }
 
 func judge(run *record.Run, r *progress.Receipt, all []criteria.Criterion, dir string) (err error) {
@@ -90,12 +109,13 @@ func (e *Execution) finish(a attempt) {
 	case e.state.Cancelled != nil:
 		// Whatever it exited with, a step that was told to stop has not done its work.
 		r.OK, r.Code, r.Reason = false, fault.Cancelled, "cancelled by "+e.state.Cancelled.By
-	case !r.OK:
+	case !r.OK && a.outcome.Refusal == nil:
 		r.Reason, r.Hint = e.explain(a)
 		if r.Timeout || r.Truncated {
 			e.recorder.Append("kill", progress.Kill{Reason: r.Reason, Step: r.Step, DurationMS: r.DurationMS, OutputBytes: r.OutputBytes + r.StderrBytes})
 		}
 	}
+	e.recordVisits(a)
 	e.conclude(a.step, a.bound, r)
 }
 
@@ -167,8 +187,11 @@ func (e *Execution) environmentHint(a attempt) string {
 	if a.receipt.StderrBytes <= enough {
 		stderr, _ = e.recorder.ReadOutput(a.receipt.Output, record.Stderr) // only a hint rests on it
 	}
+	if hint := e.confinementHint(a, stderr); hint != "" {
+		return hint
+	}
 	name := e.env.withheld(variables(e.state.Plan, a.bound.Task), a.bound.EngineInput(), stderr)
-	if name == "" {
+	if name == "" || name == "HOME" && a.receipt.Sandbox != nil {
 		return ""
 	}
 	return fmt.Sprintf("%s was withheld from the step: list it in the step's execution.env, beside PATH, or pass --env %s", name, name)

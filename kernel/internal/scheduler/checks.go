@@ -35,7 +35,7 @@ func checkLaunch(step *progress.Step, bound *binding.Bound, granted *capability.
 				Try("nothing is left of it for this step: raise guardrails.limit.%s here or in the flow or folder around it", limit.Name)
 		}
 	}
-	if denied := granted.Check(bound.Artifact, now, supervisor.Permissions(bound.Line != "")...); denied != nil {
+	if denied := granted.Check(bound.Artifact, now, supervisor.Permissions(bound.Line != "", bound.Engine == plan.FunctionEngine)...); denied != nil {
 		return "", denied
 	}
 	for _, avoided := range bound.Effective.Avoid {

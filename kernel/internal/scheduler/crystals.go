@@ -32,6 +32,8 @@ func Servable(p *plan.Plan, bound *binding.Bound, crystallized bool) error {
 	switch {
 	case slices.ContainsFunc(names, p.HasSecret):
 		return errors.New("it gets a secret")
+	case bound.Engine == plan.FunctionEngine:
+		return errors.New("a function leaves evidence of its own each time")
 	case bound.Class == plan.Deterministic:
 		return nil
 	case bound.Class != "":

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -108,6 +109,11 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	for _, name := range secretsOf(e.state.Plan, step) {
 		refusal = cmp.Or(refusal, granted.Check(bound.Artifact, now, "vault:read:"+name))
 	}
+	wall, unconfinable := e.wall(step, bound.Effective, dir)
+	var function *call
+	if refusal = cmp.Or(refusal, unconfinable); refusal == nil && bound.Engine == plan.FunctionEngine {
+		function, refusal = e.prepareCall(step, bound, granted, dir, now)
+	}
 	if refusal != nil {
 		e.refuse(step, bound, granted, refusal)
 		return launch{}, false
@@ -117,11 +123,14 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	if e.standIn(step, bound, granted, receipt, stdin, dir) {
 		return launch{}, false
 	}
-	if e.options.Admit != nil {
+	if e.options.Admit != nil && function == nil {
 		if refusal := e.options.Admit(Command{e.ID, step.Path, dir, bound.Script, bound.Argv}); refusal != nil {
 			e.turnAway(step, bound, granted, refusal)
 			return launch{}, false
 		}
+	}
+	if wall != nil {
+		wall.Subject = fmt.Sprint("step ", e.ID, " ", step.Path, " ", receipt.Attempt, " ", bound.Artifact, " ", receipt.InputHash)
 	}
 	env := e.environmentOf(step, bound.Task)
 	start := progress.Start{Step: step.Path, Node: step.Index, Attempt: receipt.Attempt, Artifact: bound.Artifact, Capability: granted.ID}
@@ -130,11 +139,11 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	}
 	e.recorder.Append("start", start)
 	return launch{
-		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock, masked: e.options.Masked,
+		step: step, bound: bound, granted: granted, receipt: receipt, record: e.recorder.Run, clock: e.options.Clock, masked: e.options.Masked, function: function,
 		job: supervisor.Job{
 			Artifact: bound.Artifact, Script: bound.Script, Argv: bound.Argv, Dir: dir, Now: now,
 			Stdin: func(w io.Writer) error { return stdin.write(w, "\n") }, ShortStdin: stdin.long == nil && len(stdin.json) < supervisor.FitsAnyPipe,
-			Env: env, Path: e.env.searchPath(), Stop: e.stopping, Kill: e.killing,
+			Env: env, Path: e.env.searchPath(), Stop: e.stopping, Kill: e.killing, Sandbox: e.options.Confinement.Sandbox, Wall: wall,
 		},
 	}, true
 }

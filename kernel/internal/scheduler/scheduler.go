@@ -34,8 +34,9 @@ type Options struct {
 	Environ []string
 	// Secrets holds the values of the plan's secrets, by name. They and the
 	// values in Masked are hidden before output is shown, hashed or stored.
-	Secrets map[string]string
-	Masked  []string
+	Secrets     map[string]string
+	Masked      []string
+	Confinement Confinement
 	// Fresh runs every step, even one that a crystal could serve.
 	Fresh bool
 	// Clock defaults to the system's.

@@ -7,6 +7,7 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/fault"
 	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/progress"
+	"github.com/jos-workstation/jos/sandbox"
 )
 
 // secretRead is the body of a secret_read entry: that a value was given, never the value.
@@ -51,7 +52,9 @@ func (e *Execution) environmentOf(step *progress.Step, task plan.Task) []string 
 	pairs := e.env.only(slices.DeleteFunc(slices.Clone(variables(p, task)), p.HasSecret))
 	for _, name := range secretsOf(p, step) {
 		e.recorder.Append("secret_read", secretRead{Step: step.Path, Ref: "vault://" + name})
-		pairs = append(pairs, name+"="+e.options.Secrets[name])
+		if !slices.ContainsFunc(e.options.Confinement.Held, func(held sandbox.Held) bool { return held.Name == name }) {
+			pairs = append(pairs, name+"="+e.options.Secrets[name])
+		}
 	}
 	return pairs
 }

@@ -128,10 +128,13 @@ func (e *Execution) admit() {
 	p, root := e.state.Plan, e.state.Root()
 	bound, refusal := e.binder.Bind(root)
 	refusal = cmp.Or(p.Refusal, refusal)
+	if refusal == nil && e.origin.mode != ReplayVerify {
+		refusal = e.tryWalls()
+	}
 	if bound == nil {
 		bound = &binding.Bound{Task: root.Unit.Task}
 	}
-	e.grants[root] = capability.Admit(e.options.Seat, bound.Artifact, bound.Effective.Permissions, budget(p, root, bound), e.options.Clock())
+	e.grants[root] = capability.Admit(e.options.Seat, bound.Artifact, bound.Effective.Permissions, budget(p, root, bound), e.options.Clock(), e.grantedEgress()...)
 	admission := record.Admission{
 		Capability: e.grants[root], Document: p.Document, Name: root.Name, From: e.options.From,
 		Boot: bootID(), EnvSet: e.env.set(declared(p, e.state.Steps)), ResumeOf: e.origin.resumes,

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"syscall"
 	"time"
 
 	"github.com/jos-workstation/jos/kernel/internal/capability"
+	"github.com/jos-workstation/jos/sandbox"
 )
 
 // grace is how long a cancelled step has between SIGTERM and SIGKILL.
@@ -30,12 +32,18 @@ type Job struct {
 	ShortStdin     bool
 	Stdout, Stderr io.Writer
 	Now            time.Time
+	// Wall, if set, says how Sandbox is to confine it.
+	Sandbox *sandbox.Sandbox
+	Wall    *sandbox.Job
 	// When Stop ends the process is asked to, and when Kill does it is made to.
 	Stop, Kill context.Context
 }
 
 // Permissions are what a Capability must grant for a command.
-func Permissions(shell bool) []string {
+func Permissions(shell, function bool) []string {
+	if function {
+		return []string{"engine:function"}
+	}
 	if shell {
 		return []string{"engine:shell", "shell:enable"}
 	}
@@ -49,12 +57,17 @@ type Outcome struct {
 	Signal             syscall.Signal
 	SpawnError         syscall.Errno
 	Timeout, Truncated bool
+	// Program is the file that was run confined, and Proof is of its wall.
+	Program string
+	Proof   *sandbox.Proof
+	// Refusal is why the job did not start, or why its result counts for nothing.
+	Refusal error
 }
 
 // Run runs a job to its end, and leaves nothing of its process group behind.
 // The error is the Capability's refusal, or a failure to store the output.
 func Run(granted *capability.Capability, job Job) (Outcome, error) {
-	if denied := granted.Check(job.Artifact, job.Now, Permissions(job.Script != "")...); denied != nil {
+	if denied := granted.Check(job.Artifact, job.Now, Permissions(job.Script != "", job.Wall != nil && job.Wall.Worker)...); denied != nil {
 		return Outcome{}, denied
 	}
 	argv := job.Argv
@@ -70,6 +83,9 @@ func Run(granted *capability.Capability, job Job) (Outcome, error) {
 		return spawnFailure(err)
 	}
 	defer streams.close()
+	if job.Wall != nil {
+		return runConfined(job, program, argv, streams, granted.Budget.Duration())
+	}
 	// A session of its own makes the step a group that can be signalled as one,
 	// and leaves it no terminal to be stopped on.
 	pid, err := syscall.ForkExec(program, argv, &syscall.ProcAttr{
@@ -80,7 +96,29 @@ func Run(granted *capability.Capability, job Job) (Outcome, error) {
 	}
 	defer tieToThisProcess(pid)()
 	streams.closeTheirs()
-	return supervise(&group{leader: pid}, streams, job, granted.Budget.Duration())
+	g := &group{leader: pid}
+	return g.outcome(supervise(g, streams, job, granted.Budget.Duration()), streams), streams.err
+}
+
+func runConfined(job Job, program string, argv []string, streams *streams, limit time.Duration) (Outcome, error) {
+	wall := *job.Wall
+	if wall.Program, wall.Argv, wall.Env, wall.Files = program, argv, job.Env, streams.theirs; !filepath.IsAbs(program) {
+		wall.Program = filepath.Join(job.Dir, program)
+	}
+	process, err := job.Sandbox.Start(wall)
+	if _, refused := errors.AsType[*sandbox.Refusal](err); refused {
+		return Outcome{Refusal: err}, nil
+	}
+	if err != nil {
+		return spawnFailure(err)
+	}
+	defer tieToThisProcess(process.PID)()
+	streams.closeTheirs()
+	g := &group{leader: process.PID}
+	status, proof := process.Finish(supervise(g, streams, job, limit))
+	outcome := g.outcome(status, streams)
+	outcome.Program, outcome.Proof = wall.Program, &proof
+	return outcome, streams.err
 }
 
 func spawnFailure(err error) (Outcome, error) {
@@ -90,7 +128,7 @@ func spawnFailure(err error) (Outcome, error) {
 	return Outcome{}, err
 }
 
-func supervise(g *group, streams *streams, job Job, limit time.Duration) (Outcome, error) {
+func supervise(g *group, streams *streams, job Job, limit time.Duration) syscall.WaitStatus {
 	defer time.AfterFunc(limit, g.timeOut).Stop()
 	defer context.AfterFunc(job.Kill, g.kill)()
 	defer context.AfterFunc(job.Stop, func() {
@@ -110,6 +148,10 @@ func supervise(g *group, streams *streams, job Job, limit time.Duration) (Outcom
 	}
 	g.empty()
 	streams.drain()
+	return status
+}
+
+func (g *group) outcome(status syscall.WaitStatus, streams *streams) Outcome {
 	outcome := Outcome{Timeout: g.outOfTime() && status.Signaled(), Truncated: streams.truncated}
 	switch {
 	case status.Signaled():
@@ -119,5 +161,5 @@ func supervise(g *group, streams *streams, job Job, limit time.Duration) (Outcom
 	default:
 		outcome.Exit = new(status.ExitStatus())
 	}
-	return outcome, streams.err
+	return outcome
 }

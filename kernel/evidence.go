@@ -1,0 +1,50 @@
+package kernel
+
+import (
+	"io"
+
+	"github.com/jos-workstation/jos/kernel/internal/document"
+	"github.com/jos-workstation/jos/kernel/internal/fault"
+	"github.com/jos-workstation/jos/kernel/internal/ids"
+	"github.com/jos-workstation/jos/kernel/internal/scheduler"
+	"github.com/jos-workstation/jos/kernel/internal/transform"
+	"github.com/jos-workstation/jos/sandbox"
+)
+
+// Confinement is what a run's caller grants to its sandboxed steps. Without one they are refused.
+type Confinement = scheduler.Confinement
+
+// Proof is what was seen of a sandboxed step's wall before the step started.
+type Proof = sandbox.Proof
+
+// Helper is the body of the process that a [Confinement] names as its helper,
+// given the arguments after those that it names. It returns the exit code.
+func Helper(args []string, stdin io.Reader, stdout io.Writer) int {
+	if len(args) == 0 {
+		return sandbox.Helper()
+	}
+	if len(args) == 1 && transform.Work(args[0], stdin, stdout) {
+		return CodeDone
+	}
+	return CodeNotDone
+}
+
+// Finding is the outcome of checking a transform's evidence. Whether to trust its signer is the caller's to say.
+type Finding = transform.Finding
+
+// VerifyEvidence checks the signature, hashes, worker and proof in an evidence
+// file, computes the result anew, and holds the output against that if it is still there.
+func VerifyEvidence(path string) (Finding, error) {
+	source, err := document.ReadFile(path, 4*transform.MaxBytes)
+	if err != nil {
+		return Finding{}, fault.New(fault.Invalid, "cannot read %s: %v", path, fault.Cause(err)).Try("name the file that `jos transform` printed, or its run")
+	}
+	finding, err := transform.Verify(source)
+	if !finding.OK || finding.Output == "" {
+		return finding, err
+	}
+	if output, err := document.ReadFile(finding.Output, transform.MaxBytes); err == nil && ids.Hash(output) != finding.OutputHash {
+		finding.OK, finding.Reason, finding.Detail = false, "output_changed", "the evidence is sound, but "+finding.Output+" is no longer its result"
+	}
+	return finding, nil
+}
