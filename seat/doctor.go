@@ -41,6 +41,7 @@ func (s *Seat) Doctor(ctx context.Context) (Checkup, error) {
 		{"signing key", s.checkSigningKey},
 		{"store", s.checkStore},
 		{"git", s.checkGit},
+		{"sandbox", s.checkSandbox},
 	} {
 		all = append(all, check.run(ctx).Of(check.part))
 	}

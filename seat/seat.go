@@ -33,7 +33,7 @@ type Env struct {
 	Environ []string
 	// Dir is the current folder.
 	Dir string
-	// Executable answers to [KeeperVerb].
+	// Executable answers to [KeeperVerb] and [HelperVerb].
 	Executable string
 	// Runs replaces the folder that runs are kept in.
 	Runs  string

@@ -50,6 +50,10 @@ func (r *Runs) hold(options StartOptions, secrets []kernel.Secret, previous *ker
 	if err != nil {
 		return nil, err
 	}
+	confinement, err := s.confinement()
+	if err != nil {
+		return nil, err
+	}
 	held := &Held{done: make(chan struct{}), filed: map[string]bool{}}
 	if previous != nil {
 		for _, gate := range previous.Gates() {
@@ -61,7 +65,7 @@ func (r *Runs) hold(options StartOptions, secrets []kernel.Secret, previous *ker
 		admit = s.Guard.admit
 	}
 	held.Execution, err = start(kernel.Options{
-		Admit: admit, Denied: s.Guard.recordDenial,
+		Confinement: confinement, Admit: admit, Denied: s.Guard.recordDenial,
 		Runs: r.dir, Key: key, Seat: s.Identity().Name, From: s.Env.Dir, Environ: r.environ(),
 		Secrets: values, Masked: masked,
 		Approve: options.Approve, Wait: options.Wait, Created: r.active.add,

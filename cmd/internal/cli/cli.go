@@ -58,6 +58,9 @@ func (f runsFlag) runsFolder() string { return f.Runs }
 
 // Main runs the verb that the arguments name, and returns the exit code.
 func Main(p Process) int {
+	if len(p.Args) > 0 && p.Args[0] == seat.HelperVerb {
+		return seat.Help(p.Args[1:], p.Stdin, p.Stdout)
+	}
 	if calledByRunner(p) {
 		hook(p)
 		return kernel.CodeDone

@@ -33,11 +33,7 @@ func (c *verifyLedgerCommand) run(in *invocation) error {
 	case in.WantsJSON:
 		return in.finish(verified, code)
 	case !verified.OK:
-		hint := "nothing vouches for this record: do not rely on it"
-		if verified.Reason == "unknown_signer" {
-			hint = "if you know whose key that is, pass it with --key, or `jos keys trust` it"
-		}
-		return kernel.Errorf(code, "%s does not verify (%s): %s", c.ID, verified.Reason, verified.Detail).Try("%s", hint)
+		return kernel.Errorf(code, "%s does not verify (%s): %s", c.ID, verified.Reason, verified.Detail).Try("%s", distrust(verified.Reason))
 	}
 	in.Good("%s verifies: %d entries, chained and signed", report.Text(verified.Run), verified.Count)
 	in.Field("head", verified.Head)
@@ -47,6 +43,13 @@ func (c *verifyLedgerCommand) run(in *invocation) error {
 		in.Note("it goes on from %s, which is not here to be checked; the plan that was checked holds that run's receipts", report.Text(verified.Absent))
 	}
 	return nil
+}
+
+func distrust(reason string) string {
+	if reason == "unknown_signer" {
+		return "if you know whose key that is, pass it with --key, or `jos keys trust` it"
+	}
+	return "nothing vouches for this record: do not rely on it"
 }
 
 type exportLedgerCommand struct {

@@ -14,6 +14,8 @@ import (
 type runCommand struct {
 	Arguments []string `arg:"" optional:"" name:"document" help:"A .jos file, or a folder with a .jos/manifest.jos; or after --, one command to run here with PATH and HOME."`
 	DryRun    bool     `help:"Check everything and print the plan; start nothing."`
+	Sandbox   bool     `help:"Confine every step: no network, and only its working folder to read and write."`
+	Egress    []string `placeholder:"HOST" help:"A host that a sandboxed command may reach, if config.toml grants it too; repeatable."`
 	planFlags
 	gateFlags
 	runsFlag
@@ -97,6 +99,7 @@ func (c *runCommand) plan(in *invocation) (*kernel.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Sandbox, options.Egress = c.Sandbox, c.Egress
 	command := afterDashes(in.Args)
 	switch {
 	case len(c.Arguments) == 1 && (len(command) == 0 || isDocument(in.Env.Abs(c.Arguments[0]))):

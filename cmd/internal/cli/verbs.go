@@ -29,7 +29,7 @@ func verbs() []verb {
 		{"Workstation", "status", "Say what is running and what waits for you.", "jos status --short", of[statusCommand]},
 		{"Workstation", "start", "Write a tour of examples.", "jos start", of[startCommand]},
 
-		{"Documents", "run", "Run a document, or one command.", "jos run release.jos\njos run release.jos --dry-run\njos run release.jos --input '{\"version\": \"1.4.0\"}' --secret TOKEN=publish --wait\njos run -- make test", of[runCommand]},
+		{"Documents", "run", "Run a document, or one command.", "jos run release.jos\njos run release.jos --dry-run\njos run release.jos --input '{\"version\": \"1.4.0\"}' --secret TOKEN=publish --wait\njos run -- make test\njos run --sandbox -- go test ./...", of[runCommand]},
 		{"Documents", "validate", "Check documents without running anything.", "jos validate release.jos --strict", of[validateCommand]},
 		{"Documents", "init", "Write a first document.", "jos init\njos init deploy", of[initCommand]},
 		{"Documents", "fmt", "Lay documents out in place, as plain UTF-8.", "jos fmt *.jos", of[fmtCommand]},
@@ -101,6 +101,8 @@ func verbs() []verb {
 		{"Proof", "ledger verify", "Check a run's chain of entries and its signature.", "jos ledger verify last\njos ledger verify release.ledger --key ci.pub", of[verifyLedgerCommand]},
 		{"Proof", "ledger export", "Write a run's ledger, seal and plan as one file.", "jos ledger export last release.ledger", of[exportLedgerCommand]},
 		{"Proof", "replay", "Check or repeat a run, and compare step by step.", "jos replay last --mode deterministic", of[replayCommand]},
+		{"Proof", "transform", "Turn one file into another in a confined worker, with signed evidence.", "jos transform uppercase_ascii in.txt out.txt", of[transformCommand]},
+		{"Proof", "evidence verify", "Check a transform's evidence, and compute its result again.", "jos evidence verify last", of[verifyEvidenceCommand]},
 		{"Proof", "meter", "Add up a run's attempts, time and cost.", "jos meter last", of[meterCommand]},
 		{"Proof", "ids", "Print the ids of documents, and whether their seals hold.", "jos ids release.jos", of[idsCommand]},
 		{"Proof", "seal", "Hash a document or folder, and sign it.", "jos seal release.jos --sign", of[sealCommand]},

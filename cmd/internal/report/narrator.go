@@ -120,6 +120,7 @@ func attempt(step kernel.Step) string {
 func (n *Narrator) tellReceipt(step kernel.Step, receipt *kernel.Receipt) {
 	delete(n.live, step.Index)
 	n.tellVerdicts(step, receipt.Criteria, "")
+	n.tellProof(step, receipt.Sandbox)
 	if step.Index == 0 && receipt.Then == "" {
 		return // the outcome says it
 	}
@@ -155,6 +156,20 @@ func (n *Narrator) tellReceipt(step kernel.Step, receipt *kernel.Receipt) {
 		n.live[step.Index] = true
 		n.say(step, "waiting", "for a person at "+step.Gate.ID)
 	}
+}
+
+func (n *Narrator) tellProof(step kernel.Step, proof *kernel.Proof) {
+	if proof == nil {
+		return
+	}
+	told := []string{fmt.Sprintf("sandboxed, with %d probes denied", len(proof.Probes))}
+	if !proof.SignalsConfined {
+		told = append(told, "signals were not confined")
+	}
+	for _, visit := range proof.Visits {
+		told = append(told, map[bool]string{true: "reached ", false: "kept from "}[visit.Allowed]+visit.Host)
+	}
+	n.console.Linef("  %s %s", n.console.Theme().Muted.Render(n.name(step)), n.console.Theme().Muted.Render(Text(strings.Join(told, "; "))))
 }
 
 func (n *Narrator) tellVerdicts(step kernel.Step, verdicts []kernel.Verdict, indent string) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -26,11 +27,13 @@ type Config struct {
 	// Susceptibility is how far a voter gives way to those they trust.
 	Susceptibility *float64 `toml:"susceptibility"`
 	Guard          Guard    `toml:"guard"`
+	Sandbox        Sandbox  `toml:"sandbox"`
 }
 
 // Read reads the file at path.
 func Read(path string) (Config, error) {
-	config, err := decode[Config](path, append(guardKeys("observe", "wait_seconds", "addresses", "rewrites"), "step_seconds", "notify", "theme", "keys", "susceptibility")...)
+	config, err := decode[Config](path, slices.Concat(
+		[]string{"step_seconds", "notify", "theme", "keys", "susceptibility"}, guardKeys("observe", "wait_seconds", "addresses", "rewrites"), sandboxKeys())...)
 	if err != nil {
 		return config, err
 	}
@@ -40,7 +43,7 @@ func Read(path string) (Config, error) {
 	if s := config.Susceptibility; s != nil && *s != min(max(*s, 0), 1) {
 		return config, kernel.Errorf(kernel.CodeInvalid, "%s: susceptibility must be from 0 to 1", path).Try("0 counts plain votes; the default is 0.5")
 	}
-	return config, nil
+	return config, config.Sandbox.check(path)
 }
 
 // Repository is a repository's jos.toml. Anyone who can commit can write it,

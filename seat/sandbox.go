@@ -1,0 +1,95 @@
+package seat
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/sandbox"
+	"github.com/jos-workstation/jos/seat/internal/onboard"
+)
+
+// HelperVerb is the argument with which a seat starts its own executable to
+// confine a step. The arguments after it are for [Help].
+const HelperVerb = "sandbox-helper"
+
+// Help builds a step's wall, or does a transform inside one, and returns the exit code.
+func Help(args []string, stdin io.Reader, stdout io.Writer) int {
+	return kernel.Helper(args, stdin, stdout)
+}
+
+func (s *Seat) confinement() (kernel.Confinement, error) {
+	config, err := s.config()
+	if err != nil {
+		return kernel.Confinement{}, err
+	}
+	return config.Sandbox.Confinement(s.Env.Getenv("HOME"), []string{s.Env.Executable, HelperVerb}, []string{s.Home, s.Runs.dir}), nil
+}
+
+// checkSandbox builds a wall around the current folder, and says what it was made of.
+func (s *Seat) checkSandbox(context.Context) Finding {
+	confinement, err := s.confinement()
+	if err != nil {
+		return onboard.Found(onboard.Warning, "it was not tried, as its settings cannot be read").Try("mend config.toml first")
+	}
+	proof, err := confinement.Try(sandbox.Job{Dir: s.Env.Dir})
+	if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok {
+		return onboard.Found(onboard.Warning, "sandboxed steps are refused here: %s", refusal.Reason).Try("%s", refusal.Hint)
+	}
+	holds := "every probe is denied, by " + strings.Join(proof.Mechanisms, ", ")
+	if proof.ReadOnlyMounts {
+		return onboard.Found(onboard.Sound, "%s", holds)
+	}
+	lacks := "a step can change .git/hooks and .git/config, and the modes of your files; egress and held secrets are refused"
+	if !proof.SignalsConfined {
+		lacks = "signals are not confined; " + lacks
+	}
+	return onboard.Found(onboard.Warning, "%s; but with no namespaces %s", holds, lacks).Try("allow unprivileged user namespaces")
+}
+
+// Attestation is the outcome of checking a transform's evidence.
+type Attestation struct {
+	kernel.Finding `json:",inline"`
+	File           string `json:"receipt"`
+}
+
+// VerifyEvidence checks the evidence in a file, or that of each transform of a
+// run, and that a trusted key signed it. Given a key, only that one will do.
+// It returns the first that fails, or else the last.
+func (r *Runs) VerifyEvidence(ref, key string) (a Attestation, err error) {
+	paths, err := r.evidenceFiles(ref)
+	for i := 0; i < len(paths) && err == nil && (i == 0 || a.OK); i++ {
+		a.File = paths[i]
+		if a.Finding, err = kernel.VerifyEvidence(a.File); !a.OK {
+			break
+		}
+		var standing string
+		if standing, err = r.seat.Keys.standing(a.Signer, key); standing != "" {
+			a.OK, a.Reason, a.Detail = false, standing+"_signer", "intact, "+standing+" signer: "+a.Signer
+		}
+	}
+	return a, err
+}
+
+func (r *Runs) evidenceFiles(ref string) (paths []string, err error) {
+	if info, err := os.Stat(r.seat.Env.Abs(ref)); err == nil && !info.IsDir() && ref != "last" {
+		return []string{r.seat.Env.Abs(ref)}, nil
+	}
+	run, err := r.Open(ref)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range run.State().Steps {
+		if step.Receipt != nil && step.Receipt.EvidenceRef != "" {
+			paths = append(paths, filepath.Join(filepath.Dir(run.Summary().Dir), filepath.Base(step.Receipt.RunID), filepath.Base(step.Receipt.EvidenceRef)))
+		}
+	}
+	if len(paths) == 0 {
+		return nil, kernel.Errorf(kernel.CodeInvalid, "%s did no transform", run.Summary().ID).Try("`jos ledger verify` checks any run, with the proofs in its receipts")
+	}
+	return paths, nil
+}
