@@ -21,7 +21,7 @@ tasks:
       - golangci-lint run ./...
 
   bench:
-    desc: Measure jos beside make, just, Task and cc-safety-net
+    desc: Measure jos beside make, just, Task, bubblewrap and cc-safety-net
     cmds: ['go run ./cmd/internal/bench {{.CLI_ARGS}}']
 
   demo:

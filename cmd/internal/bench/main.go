@@ -1,6 +1,6 @@
 // Command bench measures jos beside its peers, in one run on one machine, and
 // prints the ratios. Run it from the top of the repository, with make, just,
-// task and npm on the PATH.
+// task, bwrap and npm on the PATH.
 package main
 
 import (
@@ -14,7 +14,7 @@ import (
 
 func main() {
 	rounds := flag.Int("rounds", 15, "how many times each long command runs")
-	only := flag.String("only", "", "the one row to measure: chains, start, hook, verify, tickets or screen")
+	only := flag.String("only", "", "the one row to measure: chains, start, hook, sandbox, verify, tickets or screen")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := run(*rounds, *only); err != nil {
@@ -47,7 +47,7 @@ func run(rounds int, only string) error {
 	for _, row := range []struct {
 		name    string
 		measure func(int) error
-	}{{"chains", b.chains}, {"start", b.startUp}, {"hook", b.hooks}, {"verify", b.verifying}, {"tickets", b.tickets}, {"screen", b.screen}} {
+	}{{"chains", b.chains}, {"start", b.startUp}, {"hook", b.hooks}, {"sandbox", b.sandbox}, {"verify", b.verifying}, {"tickets", b.tickets}, {"screen", b.screen}} {
 		if only != "" && only != row.name {
 			continue
 		}
