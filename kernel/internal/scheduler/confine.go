@@ -173,7 +173,7 @@ func (e *Execution) toolchainHint(a attempt) string {
 func outsidePath(line, dir string) string {
 	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`‘’:,()[]=", r) })
 	for _, word := range slices.Backward(words) {
-		if (strings.HasPrefix(word, "/") || strings.HasPrefix(word, "../")) && !strings.HasPrefix(word, dir+"/") && word != "/bin/sh" {
+		if (strings.HasPrefix(word, "/") || strings.HasPrefix(word+"/", "../")) && !strings.HasPrefix(word, dir+"/") && word != "/bin/sh" {
 			return word[:min(len(word), 200)]
 		}
 	}
