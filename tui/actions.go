@@ -91,6 +91,10 @@ func (m *model) runActions() []action.Action {
 		Help: "show what a run would do", Command: "jos run --dry-run DOC",
 		Do: func(string) tea.Cmd { return m.inspect(launch{dry: true}) },
 	}, {
+		Name: "run sandboxed", Panes: ofDocument, When: hasDocument, Otherwise: "There is no document on screen",
+		Help: "run with every step confined", Command: "jos run --sandbox DOC",
+		Do: func(string) tea.Cmd { return m.inspect(launch{sandboxed: true}) },
+	}, {
 		Name: "edit", Keys: []string{"e"}, Panes: ofDocument, When: hasDocument, Otherwise: "There is no document on screen",
 		Help: "edit the document", Command: "$EDITOR DOC",
 		Do: func(string) tea.Cmd { return m.work.Edit(m.subject.Document) },

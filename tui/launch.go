@@ -10,9 +10,9 @@ import (
 
 // launch is a wish to run a document, on its way from a key to the run.
 type launch struct {
-	dry, alwaysAsk bool
-	document       string
-	validation     kernel.Validation
+	dry, alwaysAsk, sandboxed bool
+	document                  string
+	validation                kernel.Validation
 }
 
 // inspect reads the document anew to learn what it asks for: the scene may be of an old run.
@@ -29,6 +29,12 @@ func (m *model) launch(wish launch) tea.Cmd {
 	title, verb, do := "Run ", "run", m.run
 	if wish.dry {
 		title, verb, do = "Dry run of ", "dry run", m.dryRun
+	}
+	if wish.sandboxed {
+		title, do = "Run in the sandbox ", func(document string, options kernel.PlanOptions) tea.Cmd {
+			options.Sandbox = true
+			return m.run(document, options)
+		}
 	}
 	asks := wish.alwaysAsk || form.Needed(wish.validation)
 	switch {

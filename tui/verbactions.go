@@ -59,6 +59,11 @@ func (m *model) rareDocumentActions() []action.Action {
 		{name: "meter", help: "add up the run's attempts, time and cost", command: "meter RUN", of: run, verb: work.Verb{OfRuns: true}},
 		{name: "export ledger", help: "write the run's proof as one file", command: "ledger export RUN FILE", of: run,
 			verb: work.Verb{OfRuns: true, Fields: []work.Field{asPath(operand("file", "Where to write it"))}}},
+		{name: "transform", help: "change a file in a confined worker", command: "transform OP IN OUT", verb: work.Verb{OfRuns: true, Fields: []work.Field{
+			{Question: form.Question{Name: "operation", Default: "uppercase_ascii", Choices: []string{"uppercase_ascii", "lowercase_ascii", "reverse_bytes"}}},
+			operand("in", "A file of this folder"), operand("out", "One that does not exist yet"),
+		}}},
+		{name: "check evidence", help: "verify the run's transforms", command: "evidence verify RUN", of: run, verb: work.Verb{OfRuns: true}},
 		{name: "remove old runs", help: "list old runs; y then removes them", command: "gc",
 			verb: work.Verb{OfRuns: true, Rehearsed: true, Fields: []work.Field{flag("older-than", "Such as 7d; left empty, the default")}}},
 	})

@@ -183,7 +183,7 @@ func (p *Pane) criteria() []string {
 		}
 		judged = append(judged, words.Reason(p.look, string(step.Status), step.Reason, step.Hint)...)
 	}
-	return words.Sections(append(p.heading(), judged...), p.list("The document avoids:", p.scene.State.Avoid))
+	return words.Sections(append(p.heading(), judged...), p.proof(step.Receipt), p.list("The document avoids:", p.scene.State.Avoid))
 }
 
 func (p *Pane) document() []string {

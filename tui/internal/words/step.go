@@ -12,10 +12,13 @@ import (
 
 // Isolation says how a step was kept from the machine, or is "".
 func Isolation(look ui.Look, receipt *kernel.Receipt) string {
-	if receipt != nil && receipt.Isolation == "sandbox" {
-		return look.Accent.Render("sandboxed")
+	switch {
+	case receipt == nil || receipt.Isolation != "sandbox":
+		return ""
+	case receipt.Sandbox != nil && !receipt.Sandbox.SignalsConfined:
+		return look.Warn.Render("sandboxed but for signals")
 	}
-	return ""
+	return look.Accent.Render("sandboxed")
 }
 
 // Waits names what a step waits for, as in "waits for lint, build and 3 more".
