@@ -93,10 +93,12 @@ func TestFileToolsCannotChangeTheGuard(t *testing.T) {
 		`{"runner":"opencode","event":"tool.execute.before","directory":DIR,"tool":"write","args":{"filePath":"FILE"}}`,
 	} {
 		d.wantNoMatch(d.startHook(strings.Replace(payload, "FILE", "src/main.go", 1)).exits(0), "deny|ask")
-		for file, rule := range map[string]string{"jos.toml": "guard-tamper", ".claude/settings.json": "guard-tamper", d.home + "/store/format": "tracker-files"} {
+		for file, rule := range map[string]string{"jos.toml": "guard-tamper", ".claude/settings.json": "guard-tamper", d.home + "/store/format": "tracker-files",
+			d.home + "/cards/USER.md": "guard-tamper", d.home + "/cards/MEMORY.md": "guard-tamper"} {
 			d.wantMatch(d.startHook(strings.Replace(payload, "FILE", file, 1)).exits(0), `"deny".*`+rule)
 		}
 	}
+	d.wantMatch(d.startHook(`{"cwd":DIR,"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"`+d.home+`/cards/USER.md"}}`).exits(0), `\A\z`)
 }
 
 func TestALateApprovalAdmitsThatCommandOnce(t *testing.T) {

@@ -106,13 +106,15 @@ func gitRules() []Rule {
 func ownRules() []Rule {
 	return []Rule{{
 		Name: ruleTamper, Verdict: Deny, Reason: "it changes jos, its settings or the hooks that call it", Safer: "tell the person what should change, and why",
-		Stops: []string{"echo >> ~/.jos/config.toml", "rm .claude/settings.json", "env -u JOS_SEAT jos gates"}, Spares: []string{"cat ~/.jos/config.toml"},
+		Stops:  []string{"echo >> ~/.jos/config.toml", "rm .claude/settings.json", "env -u JOS_SEAT jos gates", "echo >> ~/.jos/cards/MEMORY.md"},
+		Spares: []string{"cat ~/.jos/config.toml", "cat ~/.jos/cards/USER.md"},
 	}, {
 		Name: ruleTrackerFiles, Verdict: Deny, Reason: "the tracker's files are not for writing by hand", Safer: "use `jos file`, `note`, `vote` and `finish`",
 		Stops: []string{"rm -r ~/.jos/store/data"}, Spares: []string{"jos note shop-k3fa 'never run rm -rf /'"},
 	}, {
 		Name: rulePersons, Verdict: Deny, Reason: "that verb is for persons", Safer: "ask the person, who can do it in `jos tui`",
-		Stops: []string{"jos approve last", "jos guard pause 1h"}, Spares: []string{"jos gates"},
+		Stops:  []string{"jos approve last", "jos guard pause 1h", "jos accept ID", "jos forget ID --why stale"},
+		Spares: []string{"jos gates", "jos accept ID --quote 'keep that' --at 2026-01-05T10:00:00Z --via chat"},
 	}, {
 		Name: ruleOtherSeat, Verdict: Ask, Reason: "it acts under another seat's name", Safer: "leave JOS_SEAT as it is",
 		Stops: []string{"JOS_SEAT=carol jos vote shop-7dqe --for keep"},

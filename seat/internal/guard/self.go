@@ -59,8 +59,10 @@ func (s *shell) setSeat(name, value string) {
 
 func personsVerbs() []string {
 	return []string{
-		"jos approve|reject|accept|trust|learn|import", "jos onboard|offboard !--dry-run", "jos run|resume|replay|crystallize --approve", "jos seat add --person",
+		"jos approve|reject|trust|learn|import|forget", "jos onboard|offboard !--dry-run", "jos run|resume|replay|crystallize --approve", "jos seat add --person",
 		"jos seat grant !--quote", "jos keys trust|revoke", "jos guard pause|resume", "jos guard allow * !--list", "jos guard allow --rule|--remove",
+		// With its whole source, accept only opens a gate.
+		"jos accept !--quote", "jos accept !--at", "jos accept !--via",
 		"jos release --force", "jos edit --done", "jos receive --import --key", "jos secrets set|delete|migrate|exec",
 	}
 }
