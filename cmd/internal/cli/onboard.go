@@ -59,7 +59,7 @@ func (c *offboardCommand) run(in *invocation) error {
 	case c.Purge:
 		in.Note("%s stays, since it has the backups", home)
 	case len(done.Changes) == 0:
-		in.Note("no runner has jos's hook, so nothing was changed")
+		in.Note("no runner is onboarded, so nothing was changed")
 	}
 	return exit(codeOf(done.OK))
 }

@@ -34,6 +34,7 @@ const (
 	Shell
 	Files
 	Start
+	Prompt
 )
 
 // Call is one payload.
@@ -45,6 +46,8 @@ type Call struct {
 	// Dir is where the call acts, and Base where its session stands.
 	Dir, Base, Command string
 	Written, Read      []string
+	// Prompt is what a person typed. It is never logged.
+	Prompt string
 
 	input      jsontext.Value
 	unattended bool
@@ -67,6 +70,7 @@ type payload struct {
 	Conversation  string         `json:"conversation_id"`
 	Roots         []string       `json:"workspace_roots"`
 	Command       string         `json:"command"`
+	Prompt        jsontext.Value `json:"prompt"`
 
 	CopilotSession string         `json:"sessionId"`
 	CopilotTool    string         `json:"toolName"`
@@ -116,6 +120,14 @@ func Parse(source []byte) (Call, error) {
 	switch event := strings.ToLower(c.Event); {
 	case event == "sessionstart" || event == "session.start" || event == "" && tool == "" && p.Source != "":
 		c.Kind = Start
+	case slices.Contains([]string{"userpromptsubmit", "userpromptsubmitted", "beforesubmitprompt", "beforeagent", "chat.message"}, event),
+		event == "" && tool == "" && p.Prompt != nil:
+		c.Kind = Prompt
+		c.Prompt, _ = decode[string](p.Prompt) // no memory bears on what is not text
+		// Gemini puts the start's briefing before the first prompt.
+		if _, typed, ok := strings.Cut(c.Prompt, "</hook_context>"); ok && strings.HasPrefix(c.Prompt, "<hook_context>") {
+			c.Prompt = typed
+		}
 	case event == "beforeshellexecution":
 		c.Kind, c.Command = Shell, p.Command
 	case slices.Contains([]string{"", "pretooluse", "beforetool", "tool.execute.before"}, event):
@@ -132,7 +144,7 @@ func (p payload) runner() string {
 		return Cursor
 	case p.Turn != nil || strings.HasPrefix(filepath.Base(p.Transcript), "rollout-"):
 		return Codex
-	case p.Event == "BeforeTool" || p.Event == "SessionStart" && p.Timestamp != nil && p.Transcript != "":
+	case p.Event == "BeforeTool" || p.Event == "BeforeAgent" || p.Event == "SessionStart" && p.Timestamp != nil && p.Transcript != "":
 		return Gemini
 	case p.Event == "" && p.Tool == "" || p.Timestamp != nil:
 		return Copilot

@@ -16,6 +16,7 @@ type reply struct {
 	CursorInput  jsontext.Value `json:"updated_input,omitzero"`
 	CursorText   string         `json:"additional_context,omitempty"`
 	CursorEnv    *seatVariable  `json:"env,omitzero"`
+	Continue     bool           `json:"continue,omitzero"`
 
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
@@ -56,7 +57,7 @@ func (c Call) CanRewrite() bool { return c.Event != "beforeShellExecution" }
 
 // Pass leaves the call to the runner's own rules. For Claude Code that is silence: "allow" would skip its prompts.
 func (c Call) Pass() []byte {
-	if c.Runner == Cursor && c.Kind != Start {
+	if c.Runner == Cursor && c.Kind != Start && c.Kind != Prompt {
 		return reply{Permission: "allow"}.encode()
 	}
 	return nil
@@ -129,4 +130,19 @@ func (c Call) Brief(seat, text string) []byte {
 		return reply{CopilotText: text}.encode()
 	}
 	return reply{Specific: &specific{Event: "SessionStart", Text: text}}.encode()
+}
+
+// Remind adds text to a prompt. With none it says nothing.
+func (c Call) Remind(text string) []byte {
+	switch {
+	case text == "":
+		return nil
+	case c.Runner == Cursor:
+		return reply{Continue: true, CursorText: text}.encode()
+	case c.Runner == Opencode:
+		return reply{Context: text}.encode()
+	case c.Runner == Copilot:
+		return reply{CopilotText: text}.encode()
+	}
+	return reply{Specific: &specific{Event: c.Event, Text: text}}.encode()
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// command is how a runner starts the hook.
+// command is how a runner starts jos.
 type command struct {
 	program string
 	// home is JOS_HOME, or "" for the default.
@@ -15,6 +15,8 @@ type command struct {
 	observe bool
 	// former is the program that a file was last onboarded with.
 	former string
+	// seat is the name that the runner's shell has, for the server to share.
+	seat string
 }
 
 // command prefers the name that the PATH has for this executable: that one outlives an upgrade.

@@ -60,6 +60,18 @@ func checkWritable(path string) error {
 	return nil
 }
 
+// swap saves a file unless it has changed since it was read, as a runner at work may do.
+func swap(path string, was, next content) error {
+	now, err := load(path)
+	if err != nil {
+		return err
+	}
+	if now != was {
+		return leftAlone(path, errors.New("another program wrote it meanwhile")).Try("close the runner, and try again")
+	}
+	return save(path, next)
+}
+
 // save writes a file whole or not at all, through a link, keeping its mode.
 func save(path string, c content) error {
 	target := path

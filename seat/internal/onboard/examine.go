@@ -94,12 +94,12 @@ func (m Machine) examine(ctx context.Context, r runner, kept *manifest) []Findin
 		return []Finding{Found(Warning, "not onboarded, so nothing guards its commands").Try("run %s", e.again()).Of(r.name + " hooks")}
 	}
 	e.command, _ = c.parse(e.line)
-	e.command.former = e.command.program
+	e.command.former, e.command.seat = e.command.program, r.seat(c)
 	findings := []Finding{e.entries().Of(r.name + " hooks"), e.seatName().Of(r.name + " seat"), e.answer(ctx).Of(r.name + " guard")}
 	if r.name == codexSeat {
 		findings = append(findings, e.trust().Of(r.name+" trust"))
 	}
-	return findings
+	return append(findings, e.server().Of(r.name+" server"), e.skill().Of(r.name+" skill"))
 }
 
 func (t target) inspect(c command) (text string, found installed, err error) {
@@ -133,7 +133,7 @@ func (e exam) entries() Finding {
 	if e.unreadable != "" {
 		return Found(Warning, "%s", e.skips(e.unreadable)).Try("save it as plain JSON")
 	}
-	if text, err := e.files[0].add(e.text, e.command); err != nil || text != e.text {
+	if text, err := e.files[0].parts[0].add(e.text, e.command); err != nil || text != e.text {
 		return Found(Warning, "the entries in %s are not as this jos writes them", e.hooks).Try("run %s", e.again())
 	}
 	return Found(Sound, "in %s", e.hooks)
@@ -148,7 +148,7 @@ func (e exam) seatName() Finding {
 	if e.seatless != "" {
 		return Found(Warning, "%s has no setting that puts %s in its shell", e.name, seatVariable).Try("%s", e.seatless)
 	}
-	holder := e.targets()[len(e.files)-1]
+	holder := e.targets()[e.seatFile]
 	switch _, found, err := holder.inspect(e.command); {
 	case err != nil:
 		return Failure(err)

@@ -6,7 +6,7 @@ import (
 )
 
 func claudeSettings() format {
-	return Machine{Getenv: func(string) string { return "" }}.claude().files[0].format
+	return Machine{Getenv: func(string) string { return "" }}.claude().files[0].parts
 }
 
 func settingsLayouts() map[string]string {

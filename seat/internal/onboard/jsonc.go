@@ -224,6 +224,13 @@ func (d *jsonc) ensure(value jsontext.Value, path ...string) {
 	}
 }
 
+// set makes the member at a path a string.
+func (d *jsonc) set(text string, path ...string) {
+	if d.ensure(encode(text), path...); d.err == nil && d.root.at(path...).literal() != text {
+		d.replace(d.root.at(path...), encode(text))
+	}
+}
+
 func (d *jsonc) replace(n node, value jsontext.Value) {
 	d.load(d.text[:n.StartOffset] + d.indented(value, d.margin(n.start)) + d.text[n.EndOffset:])
 }

@@ -36,6 +36,7 @@ type record struct {
 	Name    string `json:"name"`
 	Program string `json:"program"`
 	// Original is the file without jos, and Written the SHA-256 of it with jos.
+	// Where Written is empty, Original is only an outline.
 	Original content `json:"original"`
 	Written  string  `json:"written"`
 }

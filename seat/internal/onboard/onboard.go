@@ -85,12 +85,17 @@ func (m Machine) Install(request Request) (Report, error) {
 	}
 	err = m.withManifest(request.DryRun, func(kept *manifest) {
 		for _, r := range runners {
+			c.seat = r.seat(c)
 			for i, t := range r.targets() {
 				action, err := t.install(kept, c, request.DryRun)
 				report.add(Change{Runner: r.name, Path: t.path, Action: action, Holds: t.summary()}, err)
 				if i == 0 && err == nil && action != unchanged {
 					report.Notes = append(report.Notes, r.notes(c)...)
 				}
+			}
+			t := r.targets()[r.serverFile]
+			if _, found, _ := t.inspect(c); found.server != nil && !found.server.ours() {
+				report.Notes = append(report.Notes, t.ownServer()+", and stays as it is")
 			}
 		}
 	})
@@ -134,17 +139,17 @@ func (t target) install(kept *manifest, c command, dryRun bool) (action string, 
 		return action, err
 	}
 	original := now
-	// With no record, a file is its own original unless it has the hook already.
-	if found, _ := t.read(now.Text, c); known || found.line != "" {
+	// With no record, a file is its own original unless it has jos already.
+	if found, _ := t.read(now.Text, c); known || found.hasJos() {
 		if original, err = t.without(now, before, c); err != nil {
 			return "", err
 		}
 	}
 	// The backup is safe before the file is touched.
-	kept.Files[t.path] = record{Runner: t.runner, Name: t.name, Program: c.program, Original: original, Written: digest(text)}
+	kept.Files[t.path] = t.record(original, text, c)
 	kept.made(absentFolders(filepath.Dir(t.path)))
 	if err = kept.save(); err == nil && action != unchanged {
-		err = save(t.path, content{true, text})
+		err = swap(t.path, now, content{true, text})
 	}
 	if err != nil {
 		if kept.Files[t.path] = before; !known {
@@ -152,6 +157,22 @@ func (t target) install(kept *manifest, c command, dryRun bool) (action string, 
 		}
 	}
 	return action, err
+}
+
+// record is what it takes to get from a written text back to the original.
+func (t target) record(original content, written string, c command) record {
+	kept := record{Runner: t.runner, Name: t.name, Program: c.program, Original: original, Written: digest(written)}
+	if !t.state || !original.Exists {
+		return kept
+	}
+	// Taking the entry out gives back every byte, given whether the list of servers was there.
+	for _, outline := range []string{`{}`, `{"mcpServers":{}}`} {
+		if text, err := t.remove(written, outline, c); err == nil && text == original.Text {
+			kept.Original.Text, kept.Written = outline, ""
+			break
+		}
+	}
+	return kept
 }
 
 // without is a file as it would be had jos never been there.
@@ -241,7 +262,7 @@ func (t target) uninstall(kept *manifest, c command, dryRun bool) (action string
 	}
 	if action != unchanged {
 		if err = checkWritable(t.path); err == nil && !dryRun {
-			err = save(t.path, then)
+			err = swap(t.path, now, then)
 		}
 	}
 	if err == nil {

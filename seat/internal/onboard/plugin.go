@@ -23,7 +23,7 @@ func (plugin) add(text string, c command) (string, error) {
 	if strings.Trim(text, blanks) != "" && !isPlugin(text) {
 		return "", errors.New("it is a plugin that jos did not write")
 	}
-	return strings.NewReplacer("COMMAND", string(encode(c.line())), "SECONDS", strconv.Itoa(hookSeconds)).Replace(pluginSource), nil
+	return strings.NewReplacer("COMMAND", string(encode(c.line())), "HOOK_SECONDS", strconv.Itoa(hookSeconds), "PROMPT_SECONDS", strconv.Itoa(promptSeconds)).Replace(pluginSource), nil
 }
 
 func (plugin) remove(text, _ string, _ command) (string, error) {

@@ -5,10 +5,10 @@ const command = COMMAND
 const guardedTools = new Set(["bash", "write", "edit", "multiedit", "patch", "apply_patch"])
 
 // Whatever goes wrong, the reply is empty, and the call goes on.
-function askJos(payload) {
+function askJos(payload, seconds = HOOK_SECONDS) {
   return new Promise((resolve) => {
     const jos = spawn("/bin/sh", ["-c", "exec " + command], { stdio: ["pipe", "pipe", "ignore"] })
-    const timer = setTimeout(() => jos.kill("SIGKILL"), SECONDS * 1000)
+    const timer = setTimeout(() => jos.kill("SIGKILL"), seconds * 1000)
     const chunks = []
     const finish = () => {
       clearTimeout(timer)
@@ -34,6 +34,15 @@ export const Jos = async ({ directory }) => {
       const reply = await askJos({ event: "tool.execute.before", directory, tool, sessionID, callID, args: output.args })
       if (reply.decision === "deny") throw new Error(reply.reason)
       if (reply.decision === "rewrite") output.args.command = reply.command
+    },
+    // A synthetic part goes to the model, and is not shown as the person's words.
+    "chat.message": async ({ sessionID }, { parts }) => {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      if (typed.length === 0) return
+      const prompt = typed.map((part) => part.text).join("\n")
+      const { context } = await askJos({ event: "chat.message", directory, sessionID, prompt }, PROMPT_SECONDS)
+      const { id, messageID } = typed.at(-1)
+      if (context) parts.push({ id: id + "jos", sessionID, messageID, type: "text", text: context, synthetic: true })
     },
     // The system prompt is built anew for each request, so the one briefing is added each time.
     "experimental.chat.system.transform": async ({ sessionID }, output) => {

@@ -1,6 +1,6 @@
-// Package onboard puts jos's hook into the settings of coding agents' runners,
-// takes it out again, and checks that it works there. Each edit is a splice of
-// the text, so that every other byte of a file stays.
+// Package onboard puts jos's hook, MCP server and skill into the settings of
+// coding agents' runners, takes them out again, and checks that they work there.
+// Each edit is a splice of the text, so that every other byte of a file stays.
 package onboard
 
 import (
@@ -33,6 +33,8 @@ type runner struct {
 	folder  string
 	// files lists what onboarding edits in folder. The first holds the hooks.
 	files []file
+	// seatFile and serverFile say which of them name the shell's seat, and the server.
+	seatFile, serverFile int
 	// switches turn its hooks off.
 	switches []toggle
 	// advice is what a person must still do after onboarding.
@@ -45,7 +47,11 @@ type runner struct {
 // file is one of a runner's files, and how jos's entries are written there.
 type file struct {
 	name string
-	format
+	parts
+	// folder is set for a file that is not in the runner's.
+	folder string
+	// state is set for a file that the runner fills with its own records and sign-in. jos keeps no copy of it.
+	state bool
 }
 
 // format edits one kind of file. An absent file is the empty text.
@@ -69,12 +75,22 @@ type installed struct {
 	filter string
 	// unreadable is what the file has that jos can read, and its runner cannot.
 	unreadable string
+	// server is the entry that has jos's name, whoever wrote it.
+	server *launch
+	skill  bool
 }
+
+// hasJos reports whether onboarding has been at the file.
+func (found installed) hasJos() bool { return found.line != "" || found.server.ours() || found.skill }
 
 const (
 	seatVariable = "JOS_SEAT"
 	// hookSeconds outlasts the hook's own wait for a gate.
 	hookSeconds = 120
+	// promptSeconds is short, since a person waits.
+	promptSeconds = 10
+	// stdioEntry starts the server in the words of most runners.
+	stdioEntry = `{"type":"stdio","command":"","args":["serve","--mcp"]}`
 )
 
 func (m Machine) runners() []runner {
@@ -85,8 +101,13 @@ func (m Machine) claude() runner {
 	folder := m.folder("CLAUDE_CONFIG_DIR", ".claude")
 	return runner{
 		name: "claude", aliases: []string{"claude-code"}, folder: folder,
-		files: []file{{"settings.json", settings{seat: "claude", noComments: true, entry: grouped(hookSeconds),
-			hooks: []hook{{"PreToolUse", "Bash|Write|Edit|MultiEdit|NotebookEdit"}, {"SessionStart", ""}}}}},
+		files: []file{
+			{name: "settings.json", parts: parts{settings{seat: "claude", noComments: true, entry: grouped(1), prompt: "UserPromptSubmit",
+				hooks: []hook{{"PreToolUse", "Bash|Write|Edit|MultiEdit|NotebookEdit"}, {"SessionStart", ""}}}}},
+			{name: ".claude.json", folder: m.folder("CLAUDE_CONFIG_DIR", ""), state: true, parts: parts{mcpServers(stdioEntry, byExpansion)}},
+			skillFile(),
+		},
+		serverFile: 1,
 		switches: []toggle{{key: "disableAllHooks", off: "true", paths: []string{filepath.Join(m.Project, ".claude/settings.local.json"),
 			filepath.Join(m.Project, ".claude/settings.json"), filepath.Join(folder, "settings.json")}}},
 		probe: probe{denial: "hookSpecificOutput.permissionDecision", payload: `{"session_id":"doctor","transcript_path":"","cwd":DIR,` +
@@ -100,10 +121,12 @@ func (m Machine) codex() runner {
 	return runner{
 		name: "codex", aliases: []string{"codex-cli"}, folder: folder,
 		files: []file{
-			{"hooks.json", settings{noComments: true, noBOM: true, entry: grouped(hookSeconds),
-				hooks: []hook{{"PreToolUse", "Bash|apply_patch"}, {"SessionStart", ""}}}},
-			{"config.toml", shellPolicy{}},
+			{name: "hooks.json", parts: parts{settings{noComments: true, noBOM: true, entry: grouped(1), prompt: "UserPromptSubmit",
+				hooks: []hook{{"PreToolUse", "Bash|apply_patch"}, {"SessionStart", ""}}}}},
+			{name: "config.toml", parts: parts{shellPolicy{}, serverTable{}}},
+			skillFile(),
 		},
+		seatFile: 1, serverFile: 1,
 		switches: []toggle{{key: "features.hooks", off: "false", paths: configs}, {key: "features.codex_hooks", off: "false", paths: configs}},
 		advice:   "Codex skips a new or changed hook until you trust it: start codex and type /hooks",
 		probe: probe{denial: "hookSpecificOutput.permissionDecision", payload: `{"session_id":"doctor","turn_id":"doctor","model":"none","transcript_path":null,"cwd":DIR,` +
@@ -112,12 +135,19 @@ func (m Machine) codex() runner {
 }
 
 func (m Machine) cursor() runner {
-	flat := func(matcher, line string) entry { return entry{Matcher: matcher, Command: line, Timeout: hookSeconds} }
+	flat := func(matcher, line string, seconds int) entry {
+		return entry{Matcher: matcher, Command: line, Timeout: seconds}
+	}
 	return runner{
 		name: "cursor", aliases: []string{"cursor-agent", "cursor-cli"}, folder: filepath.Join(m.UserHome, ".cursor"),
-		files: []file{{"hooks.json", settings{versioned: true, entry: flat,
-			hooks: []hook{{"beforeShellExecution", ""}, {"preToolUse", "Write|Delete"}, {"sessionStart", ""}}}}},
-		seatless: "jos goes by CURSOR_AGENT, which it sets; to be sure, start it as `JOS_SEAT=cursor cursor-agent`",
+		files: []file{
+			{name: "hooks.json", parts: parts{settings{versioned: true, entry: flat, prompt: "beforeSubmitPrompt",
+				hooks: []hook{{"beforeShellExecution", ""}, {"preToolUse", "Write|Delete"}, {"sessionStart", ""}}}}},
+			{name: "mcp.json", parts: parts{mcpServers(stdioEntry, byMark("CURSOR_AGENT"))}},
+			skillFile(),
+		},
+		serverFile: 1,
+		seatless:   "jos goes by CURSOR_AGENT, which it sets; to be sure, start it as `JOS_SEAT=cursor cursor-agent`",
 		probe: probe{denial: "permission", payload: `{"conversation_id":"doctor","generation_id":"doctor","cursor_version":"0","workspace_roots":[DIR],` +
 			`"hook_event_name":"beforeShellExecution","cwd":DIR,"command":LINE}`},
 	}
@@ -128,10 +158,16 @@ func (m Machine) gemini() runner {
 	configs := []string{filepath.Join(m.Project, ".gemini/settings.json"), filepath.Join(folder, "settings.json")}
 	return runner{
 		name: "gemini", aliases: []string{"gemini-cli"}, folder: folder,
-		files: []file{{"settings.json", settings{failureBlocks: true, noBOM: true, entry: grouped(hookSeconds * 1000),
-			hooks: []hook{{"BeforeTool", "^(run_shell_command|write_file|replace)$"}, {"SessionStart", ""}}}}},
+		files: []file{
+			{name: "settings.json", parts: parts{
+				settings{failureBlocks: true, noBOM: true, entry: grouped(1000), prompt: "BeforeAgent",
+					hooks: []hook{{"BeforeTool", "^(run_shell_command|write_file|replace)$"}, {"SessionStart", ""}}},
+				mcpServers(`{"command":"","args":["serve","--mcp"]}`, byMark("GEMINI_CLI")),
+			}},
+			skillFile(),
+		},
 		switches: []toggle{{key: "hooksConfig.enabled", off: "false", paths: configs}, {key: "hooksConfig.disabled", paths: configs}},
-		advice:   "Gemini CLI runs hooks only in folders that you trust",
+		advice:   "Gemini CLI runs hooks and servers only in folders that you trust",
 		// Gemini reads only the nearest .env: one of jos's would give way to a project's, and hide the user's own.
 		seatless: "jos goes by GEMINI_CLI, which it sets; to be sure, start it as `JOS_SEAT=gemini gemini`",
 		probe: probe{denial: "decision", payload: `{"session_id":"doctor","transcript_path":"","cwd":DIR,"timestamp":"2026-01-01T00:00:00.000Z",` +
@@ -141,13 +177,18 @@ func (m Machine) gemini() runner {
 
 func (m Machine) copilot() runner {
 	folder := m.folder("COPILOT_HOME", ".copilot")
-	flat := func(matcher, line string) entry {
-		return entry{Matcher: matcher, Type: "command", Bash: line, TimeoutSec: hookSeconds}
+	flat := func(matcher, line string, seconds int) entry {
+		return entry{Matcher: matcher, Type: "command", Bash: line, TimeoutSec: seconds}
 	}
 	return runner{
 		name: "copilot", aliases: []string{"copilot-cli", "github-copilot"}, folder: folder,
-		files: []file{{"hooks/jos.json", settings{versioned: true, failureBlocks: true, entry: flat,
-			hooks: []hook{{"preToolUse", "bash|create|edit|apply_patch"}, {"sessionStart", ""}}}}},
+		files: []file{
+			{name: "hooks/jos.json", parts: parts{settings{versioned: true, failureBlocks: true, entry: flat, prompt: "userPromptSubmitted",
+				hooks: []hook{{"preToolUse", "bash|create|edit|apply_patch"}, {"sessionStart", ""}}}}},
+			{name: "mcp-config.json", parts: parts{mcpServers(`{"type":"local","command":"","args":["serve","--mcp"],"tools":["*"]}`, byExpansion)}},
+			skillFile(),
+		},
+		serverFile: 1,
 		switches: []toggle{
 			{key: "disableAllHooks", off: "true", paths: []string{filepath.Join(m.Project, ".github/copilot/settings.json"),
 				filepath.Join(folder, "settings.json"), filepath.Join(folder, "config.json")}},
@@ -162,7 +203,12 @@ func (m Machine) opencode() runner {
 	return runner{
 		name: "opencode", aliases: []string{"opencode-ai", "open-code"},
 		folder: m.abs(cmp.Or(m.Getenv("OPENCODE_CONFIG_DIR"), filepath.Join(m.folder("XDG_CONFIG_HOME", ".config"), "opencode"))),
-		files:  []file{{"plugins/jos.js", plugin{}}},
+		files: []file{
+			{name: "plugins/jos.js", parts: parts{plugin{}}},
+			{name: "opencode.json", parts: parts{servers{list: "mcp", env: "environment", fresh: `{"type":"local","command":["","serve","--mcp"]}`, seat: byName}}},
+			skillFile(),
+		},
+		serverFile: 1,
 		probe: probe{denial: "decision", payload: `{"runner":"opencode","event":"tool.execute.before","directory":DIR,` +
 			`"tool":"bash","sessionID":"doctor","callID":"doctor","args":{"command":LINE}}`},
 	}
@@ -180,7 +226,13 @@ func (m Machine) abs(path string) string {
 	return filepath.Join(m.Dir, path)
 }
 
-func (r runner) path(f file) string { return filepath.Join(r.folder, f.name) }
+func (r runner) path(f file) string { return filepath.Join(cmp.Or(f.folder, r.folder), f.name) }
+
+// seat is the name that the runner's shell has, or will have once onboarded.
+func (r runner) seat(c command) string {
+	_, found, _ := r.targets()[r.seatFile].inspect(c) // a file that cannot be read names none
+	return cmp.Or(strings.TrimSpace(found.seat), r.name)
+}
 
 func (r runner) names() []string { return append([]string{r.name}, r.aliases...) }
 

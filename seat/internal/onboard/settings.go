@@ -2,6 +2,7 @@ package onboard
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,7 +11,9 @@ import (
 // settings is a JSON file with a list of entries for each event under "hooks".
 type settings struct {
 	hooks []hook
-	entry func(matcher, line string) entry
+	// prompt is the event that can add to a prompt. The guard works without it.
+	prompt string
+	entry  func(matcher, line string, seconds int) entry
 	// seat is JOS_SEAT, where the file has an "env" that reaches the agent's shell.
 	seat string
 	// versioned is set where the file must say "version": 1.
@@ -35,10 +38,10 @@ type entry struct {
 	TimeoutSec int     `json:"timeoutSec,omitzero"`
 }
 
-// grouped makes entries in which a matcher heads a list of commands.
-func grouped(timeout int) func(matcher, line string) entry {
-	return func(matcher, line string) entry {
-		return entry{Matcher: matcher, Hooks: []entry{{Type: "command", Command: line, Timeout: timeout}}}
+// grouped makes entries in which a matcher heads a list of commands. A second is perSecond of the runner's unit.
+func grouped(perSecond int) func(matcher, line string, seconds int) entry {
+	return func(matcher, line string, seconds int) entry {
+		return entry{Matcher: matcher, Hooks: []entry{{Type: "command", Command: line, Timeout: seconds * perSecond}}}
 	}
 }
 
@@ -86,11 +89,15 @@ func (s settings) add(text string, c command) (string, error) {
 	if s.versioned {
 		d.ensure(jsontext.Value("1"), "version")
 	}
-	for _, h := range s.hooks {
+	for _, h := range append(slices.Clip(s.hooks), hook{event: s.prompt}) {
+		seconds := hookSeconds
+		if h.event == s.prompt {
+			seconds = promptSeconds
+		}
 		if d.ensure(jsontext.Value("[]"), "hooks", h.event); d.err != nil {
 			break
 		}
-		wanted, list := encode(s.entry(h.matcher, line)), d.root.at("hooks", h.event)
+		wanted, list := encode(s.entry(h.matcher, line, seconds)), d.root.at("hooks", h.event)
 		// An entry keeps its place, since Codex remembers by place which hooks are trusted.
 		switch found := sightings(list, c); {
 		case len(found) != 1 || found[0].list.start != list.start:
@@ -172,12 +179,12 @@ func (s settings) read(text string, c command) (installed, error) {
 }
 
 func (s settings) summary() string {
-	var parts []string
+	var names []string
 	for _, h := range s.hooks {
-		parts = append(parts, h.event)
+		names = append(names, h.event)
 	}
-	if s.seat != "" {
-		parts = append(parts, seatVariable)
+	if names = append(names, s.prompt); s.seat != "" {
+		names = append(names, seatVariable)
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(names, ", ")
 }

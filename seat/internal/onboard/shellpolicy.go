@@ -35,6 +35,17 @@ func inlineSpellings() []string {
 
 func tableSpelling(eol string) string { return "[" + policyTable + ".set]" + eol + assignment + eol }
 
+// gapAfter leaves an empty line between a text and a new table.
+func gapAfter(text string) string {
+	switch {
+	case strings.TrimPrefix(text, bom) == "":
+		return ""
+	case strings.HasSuffix(text, "\n"):
+		return lineEnd(text)
+	}
+	return lineEnd(text) + lineEnd(text)
+}
+
 type codexConfig struct {
 	Policy struct {
 		Set         map[string]string `toml:"set"`
@@ -97,13 +108,7 @@ func (shellPolicy) add(text string, _ command) (string, error) {
 		return text, err
 	}
 	wanted, eol := meaning{codexSeat, now.rest, true}, lineEnd(text)
-	gap := eol
-	if strings.TrimPrefix(text, bom) == "" {
-		gap = ""
-	} else if !strings.HasSuffix(text, "\n") {
-		gap = eol + eol
-	}
-	if edited := text + gap + tableSpelling(eol); wanted.heldBy(edited) {
+	if edited := text + gapAfter(text) + tableSpelling(eol); wanted.heldBy(edited) {
 		return edited, nil
 	}
 	start := 0
