@@ -121,6 +121,9 @@ func TestEveryVerbHasAnExampleAndTakesJSON(t *testing.T) {
 		help := d.jos(0, append(verb, "--help")...)
 		d.wantMatch(help, `^Example:\n  jos `+match[1]+`\b`)
 		d.wantMatch(help, `^ +--json `)
+		if match[1] == "hook" {
+			continue // a runner takes any other code than 0 for a verdict
+		}
 		d.wantMatch(d.jos(64, append(verb, "--json", "--no-such-flag")...), `\A\{"ok":false,"code":64,.*no-such-flag.*\}\n\z`)
 	}
 }
