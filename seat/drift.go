@@ -48,8 +48,8 @@ func (r *Runs) Drift(ctx context.Context, run *kernel.Run) []string {
 	return lines
 }
 
-// driftInFull is Drift with its diff.
-func (r *Runs) driftInFull(ctx context.Context, run *kernel.Run) ([]string, Diff) {
+// DriftInFull is Drift with its diff.
+func (r *Runs) DriftInFull(ctx context.Context, run *kernel.Run) ([]string, Diff) {
 	lines, before, now := r.compareTree(ctx, run)
 	if before == nil || len(lines) == 0 {
 		return lines, Diff{}

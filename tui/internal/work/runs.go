@@ -49,7 +49,8 @@ func (w *Work) Resume(summary kernel.Summary) ui.Dialog {
 		if err != nil {
 			return dialog.Content{Lines: words.Error(look, err)}
 		}
-		unknown, failures, drift := run.Unknown(), run.Failures(), w.seat.Runs.Drift(w.ctx, run)
+		unknown, failures := run.Unknown(), run.Failures()
+		drift, diff := w.seat.Runs.DriftInFull(w.ctx, run)
 		resume := func(key, label string, options seat.ResumeOptions) dialog.Choice {
 			options.Wait, options.Again = true, slices.Concat(unknown, failures)
 			return w.choice(key, label, startsRun, func(string) []tea.Msg {
@@ -69,7 +70,7 @@ func (w *Work) Resume(summary kernel.Summary) ui.Dialog {
 			Lines: words.Sections(words.Drift(look, drift),
 				again(look, run, "These were cut off, may have done part of their work, and run again:", unknown),
 				again(look, run, "These failed, and run again:", failures),
-				[]string{"A new run goes on from here. No finished step is repeated."}),
+				[]string{"A new run goes on from here. No finished step is repeated."}, words.Diff(look, diff)),
 			Choices: []dialog.Choice{goOn, resume("S", "start over", seat.ResumeOptions{Rerun: true})},
 		}
 	}}
