@@ -35,6 +35,8 @@ type PlannedStep struct {
 	Needs    []string `json:"needs,omitempty"`
 	// Gate is "human", or the condition of the automatic gate after the step.
 	Gate string `json:"gate,omitempty"`
+	// Sandboxed says that it would be confined.
+	Sandboxed bool `json:"sandboxed,omitzero"`
 	// Served says that a crystal would stand in; if one could and none does, Unserved says why.
 	Served   bool   `json:"served,omitzero"`
 	Unserved string `json:"unserved,omitempty"`
@@ -44,7 +46,7 @@ type PlannedStep struct {
 }
 
 // DryRun checks all that can be checked before a run, with the gates to be
-// approved in advance. It starts nothing and writes nothing.
+// approved in advance. It starts no step, and leaves nothing written.
 func (p *Plan) DryRun(approve []string) Rehearsal {
 	rehearsal := Rehearsal{DryRun: true, Result: Result{
 		OK: true, Artifact: &p.plan.Artifact, InputVersion: p.plan.Root().InputVersion, IntegrityRef: p.plan.Detached,
@@ -54,7 +56,8 @@ func (p *Plan) DryRun(approve []string) Rehearsal {
 		refusal = AsError(err)
 	}
 	if refusal == nil {
-		steps := scheduler.Rehearse(record.Preview(p.plan), time.Now())
+		preview := record.Preview(p.plan)
+		steps := scheduler.Rehearse(preview, time.Now())
 		planned := make([]*PlannedStep, len(steps))
 		for i, step := range steps {
 			planned[i] = plannedStep(step)
@@ -65,6 +68,9 @@ func (p *Plan) DryRun(approve []string) Rehearsal {
 		rehearsal.WouldRun = p.wouldRun(steps)
 		if refusal = firstRefusal(steps, false); steps[0].Refusal == nil {
 			rehearsal.Plan, rehearsal.Artifact = planned[0], &planned[0].Artifact
+		}
+		if refusal == nil && p.confinement.Sandbox != nil {
+			refusal = scheduler.TryWalls(p.confinement, preview.State)
 		}
 		if flow := p.plan.Root().Flow; flow != nil {
 			rehearsal.Flow = flow.Name
@@ -93,7 +99,7 @@ func (p *Plan) wouldRun(steps []scheduler.Rehearsal) []string {
 }
 
 func plannedStep(r scheduler.Rehearsal) *PlannedStep {
-	step := &PlannedStep{Step: r.Step.Path, Limits: r.Limits, Needs: r.Step.Entry.Needs, Refusal: r.Refusal, Served: r.Served, Unserved: r.Unserved}
+	step := &PlannedStep{Step: r.Step.Path, Limits: r.Limits, Needs: r.Step.Entry.Needs, Refusal: r.Refusal, Served: r.Served, Unserved: r.Unserved, Sandboxed: scheduler.Confined(r.Step)}
 	if gate := r.Step.Entry.Gate; gate != nil {
 		step.Gate = gate.Expr
 		if gate.Human {

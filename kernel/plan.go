@@ -17,6 +17,7 @@ import (
 	"github.com/jos-workstation/jos/kernel/internal/jsontree"
 	"github.com/jos-workstation/jos/kernel/internal/plan"
 	"github.com/jos-workstation/jos/kernel/internal/record"
+	"github.com/jos-workstation/jos/sandbox"
 )
 
 // DefaultStepSeconds limits a step for which no document sets a time.
@@ -47,6 +48,8 @@ type PlanOptions struct {
 	Egress   []string
 	// Sandbox confines every step, as if the document asked for that tier.
 	Sandbox bool
+	// Confinement, if it has a sandbox, is what a dry run tries the steps' walls with.
+	Confinement Confinement
 }
 
 // Secret names a value that the steps which declare it get as a variable: all
@@ -54,7 +57,10 @@ type PlanOptions struct {
 type Secret = plan.Secret
 
 // Plan is all that a run will do. It needs none of its documents any more.
-type Plan struct{ plan *plan.Plan }
+type Plan struct {
+	plan        *plan.Plan
+	confinement Confinement
+}
 
 // Pinned returns the plan without crystals, so that every step really runs, and
 // a hash of all that it would do. Folders count by their path from root, so the
@@ -70,7 +76,7 @@ func (p *Plan) Pinned(root string) (pinned *Plan, digest string, err error) {
 		}
 	}
 	source, err := json.Marshal(units, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return &Plan{&fresh}, ids.Hash(source), err
+	return &Plan{&fresh, p.confinement}, ids.Hash(source), err
 }
 
 // IsDocument reports whether a file is named as a document.
@@ -88,7 +94,7 @@ func Load(path string, options PlanOptions) (*Plan, error) {
 	if invalid != nil {
 		return nil, invalid
 	}
-	return &Plan{p}, nil
+	return &Plan{p, options.Confinement}, nil
 }
 
 // loadOrMake makes an atom of a bare command. Having nowhere to declare any,
@@ -141,6 +147,8 @@ func build(doc *document.Document, options PlanOptions) (*plan.Plan, *Error) {
 		return nil, cmp.Or(badInput, badWith)
 	case len(options.Egress) > 0 && (!options.Sandbox || len(options.Command) == 0):
 		return nil, fault.New(fault.Usage, "--egress is for one command in the sandbox").Try("a document lists net:egress:HOST in its security.permissions")
+	case slices.ContainsFunc(options.Egress, func(host string) bool { return !sandbox.IsHost(host) }):
+		return nil, fault.New(fault.Usage, "--egress takes a host").Try("write example.com, *.example.com or example.com:8443")
 	case with != nil && !with.Is(jsontree.Object):
 		return nil, fault.New(fault.Usage, "--with must be a JSON object").Try(`name each slot: --with '{"name": "value"}'`)
 	case with != nil && document.Kind(doc.Root) != "template":

@@ -36,12 +36,14 @@ func (r *request) layOut(s *Sandbox, dir, noNamespaces string) (err error) {
 		}
 	}
 	for _, hidden := range s.Hidden {
-		if err := r.hide(hidden, noNamespaces); err != nil {
+		if err := r.hide(hidden, noNamespaces, s.NamespacesHint()); err != nil {
 			return err
 		}
 	}
 	if r.Namespaces && !r.Worker {
 		r.freezeGit()
+		// These say how later runs here are confined, and what is served in their place.
+		r.Frozen = append(r.Frozen, filepath.Join(r.Dir, ".jos"), filepath.Join(r.Dir, "jos.toml"))
 	}
 	return nil
 }
@@ -61,7 +63,7 @@ func (r *request) reachable(path string) string {
 	return ""
 }
 
-func (r *request) hide(named, noNamespaces string) error {
+func (r *request) hide(named, noNamespaces, remedy string) error {
 	hidden, err := filepath.EvalSymlinks(named)
 	if err != nil {
 		return nil // there is nothing to reach
@@ -74,7 +76,7 @@ func (r *request) hide(named, noNamespaces string) error {
 	switch holder := r.reachable(hidden); {
 	case holder == "" || slices.ContainsFunc(r.Hidden, func(covered string) bool { return within(hidden, covered) }):
 	case !r.Namespaces:
-		return refusal("move it out, or "+needsNamespaces, "%s lies in %s, and only a mount namespace could hide it: %s", hidden, holder, noNamespaces)
+		return refusal("move it out, or "+remedy, "%s lies in %s, and only a mount namespace could hide it: %s", hidden, holder, noNamespaces)
 	default:
 		r.Hidden = append(r.Hidden, hidden)
 		// With a folder above it moved aside, the job could put one of its own in its place.

@@ -29,7 +29,7 @@ type Proof struct {
 	// SignalsConfined is false with neither a PID namespace nor Landlock ABI 6: the job could signal its user's other processes.
 	SignalsConfined bool `json:"signals_confined"`
 	// ReadOnlyMounts is false with no mount namespace: the job could change
-	// .git/hooks and .git/config, and the modes and times of its user's other files.
+	// .git/hooks, .git/config, .jos and jos.toml, and the modes and times of its user's other files.
 	ReadOnlyMounts bool    `json:"read_only_mounts"`
 	Visits         []Visit `json:"visits,omitempty"`
 }

@@ -61,3 +61,14 @@ func (r *Refusal) Error() string { return r.Reason }
 func refusal(hint, format string, args ...any) *Refusal {
 	return &Refusal{Reason: fmt.Sprintf(format, args...), Hint: hint}
 }
+
+// NamespacesHint says how namespaces could be had.
+func (s *Sandbox) NamespacesHint() string {
+	if s.NoNamespaces {
+		return "allow namespaces in the sandbox's settings"
+	}
+	return "allow unprivileged user namespaces (on Ubuntu, sysctl kernel.apparmor_restrict_unprivileged_userns=0)"
+}
+
+// IsHost reports whether a job's Egress could hold this text.
+func IsHost(text string) bool { return egress.IsPattern(text) }

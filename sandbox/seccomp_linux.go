@@ -66,6 +66,8 @@ func (r request) seccomp() error {
 		calls = slices.Concat(calls,
 			// Nothing can leave the process group, so killing that ends it all.
 			whenAny([]uint32{unix.SYS_SETSID, unix.SYS_SETPGID}, failWith(0)),
+			// A program that thinks it has a group of its own, as timeout does, would signal the whole job.
+			when(unix.BPF_JEQ, unix.SYS_KILL, argument(0, ^uint32(0)), when(unix.BPF_JEQ, 0, failWith(0)), allow()),
 			whenAny([]uint32{unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL,
 				unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK}, failWith(unix.EPERM)),
 			// Another process's limits are a way to end it.

@@ -23,8 +23,6 @@ const (
 	helperPatience = 20 * time.Second
 	// The proxy listens in the job's own network namespace, so any port is free.
 	proxyPort = 3128
-
-	needsNamespaces = "allow unprivileged user namespaces (on Ubuntu, sysctl kernel.apparmor_restrict_unprivileged_userns=0)"
 )
 
 // Process is a confined job.
@@ -150,7 +148,7 @@ func (s *Sandbox) request(job Job, noNamespaces string) (r request, err error) {
 	}
 	if r.Proxied && !r.Namespaces {
 		// Landlock can limit the ports that are connected to, and not the hosts.
-		return r, refusal(needsNamespaces+", or do without", "egress and held secrets need a network namespace, and there is none: %s", noNamespaces)
+		return r, refusal(s.NamespacesHint()+", or do without", "egress and held secrets need a network namespace, and there is none: %s", noNamespaces)
 	}
 	return r, r.layOut(s, job.Dir, noNamespaces)
 }

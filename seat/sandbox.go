@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jos-workstation/jos/kernel"
@@ -41,14 +42,33 @@ func (s *Seat) checkSandbox(context.Context) Finding {
 		return onboard.Found(onboard.Warning, "sandboxed steps are refused here: %s", refusal.Reason).Try("%s", refusal.Hint)
 	}
 	holds := "every probe is denied, by " + strings.Join(proof.Mechanisms, ", ")
+	if unused := s.unusedGrants(confinement, proof); unused != nil {
+		holds += "; granted, but not there: " + strings.Join(unused, ", ")
+	}
 	if proof.ReadOnlyMounts {
 		return onboard.Found(onboard.Sound, "%s", holds)
 	}
-	lacks := "a step can change .git/hooks and .git/config, and the modes of your files; egress and held secrets are refused"
+	lacks := "a step can change .git/hooks, .git/config and .jos, and the modes of your files; egress and held secrets are refused"
 	if !proof.SignalsConfined {
 		lacks = "signals are not confined; " + lacks
 	}
-	return onboard.Found(onboard.Warning, "%s; but with no namespaces %s", holds, lacks).Try("allow unprivileged user namespaces")
+	return onboard.Found(onboard.Warning, "%s; but with no namespaces %s", holds, lacks).Try("%s", confinement.NamespacesHint())
+}
+
+// unusedGrants is the paths and held secrets that may have been misspelt.
+func (s *Seat) unusedGrants(confinement kernel.Confinement, proof sandbox.Proof) (unused []string) {
+	for _, path := range confinement.Read {
+		if !slices.Contains(proof.Read, path) {
+			unused = append(unused, path)
+		}
+	}
+	secrets, _ := s.Secrets.Names() // the vault has a row of its own
+	for _, held := range confinement.Held {
+		if !slices.Contains(secrets, held.Name) {
+			unused = append(unused, "the secret "+held.Name)
+		}
+	}
+	return unused
 }
 
 // Attestation is the outcome of checking a transform's evidence.
@@ -76,7 +96,7 @@ func (r *Runs) VerifyEvidence(ref, key string) (a Attestation, err error) {
 }
 
 func (r *Runs) evidenceFiles(ref string) (paths []string, err error) {
-	if info, err := os.Stat(r.seat.Env.Abs(ref)); err == nil && !info.IsDir() && ref != "last" {
+	if info, err := os.Stat(r.seat.Env.Abs(ref)); ref != "last" && (err == nil && !info.IsDir() || strings.HasSuffix(ref, ".json")) {
 		return []string{r.seat.Env.Abs(ref)}, nil
 	}
 	run, err := r.Open(ref)

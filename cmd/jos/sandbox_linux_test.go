@@ -152,7 +152,7 @@ func TestAFlowIsRefusedBeforeItsFirstStep(t *testing.T) {
 	c.grant(`egress = ["example.com"]`)
 	c.write("work/flow.jos", `{"jos":{"version":"2.0.0","kind":"flow"},"meta":{"name":"f"},"orchestration":{"flows":{"main":{"steps":["first","second"]}},"definitions":{
 		"first":{"run":["touch","ran"]},"second":{"security":{"tier":"sandbox","permissions":["engine:shell","net:egress:example.com"]},"run":["true"]}}}}`)
-	c.wantMatch(c.run(5, "run", "flow.jos"), "(?s)sandbox not available.*need a network namespace.*allow unprivileged")
+	c.wantMatch(c.run(5, "run", "flow.jos"), "(?s)sandbox not available.*need a network namespace.*allow namespaces in")
 	if _, err := os.Stat(c.path("work/ran")); err == nil {
 		t.Error("the first step ran")
 	}
@@ -205,4 +205,45 @@ func TestGoTestsPassInALinkedWorkTree(t *testing.T) {
 	run = c.as("jos", "run", "--sandbox", "--", c.act, "read", filepath.Join(c.dir, "work/.git/HEAD"))
 	run.cmd.Dir = c.path("other")
 	run.start().exits(1)
+}
+
+func TestAStepCannotLoosenLaterRuns(t *testing.T) {
+	c := newCell(t, machine{namespaces: true})
+	c.check(os.Mkdir(c.path("work/.jos"), 0o700))
+	c.write("work/jos.toml", "")
+	c.denies("move", "jos.toml")
+	c.denies("write", ".jos/notes")
+	c.denies("move", ".jos")
+}
+
+func TestTimeoutEndsOnlyItsOwnCommand(t *testing.T) {
+	onEachMachine(t, func(c *cell) {
+		c.wantMatch(c.run(0, "run", "--sandbox", "--", "sh", "-c", "timeout 0.1 sleep 60; echo after $?"), "│ after 124")
+	})
+}
+
+func TestADryRunTriesTheWall(t *testing.T) {
+	c := newCell(t, machine{})
+	c.grant(`egress = ["*.Example.com"]`)
+	c.wantMatch(c.run(0, "run", "--dry-run", "--sandbox", "--", "true"), "true  sandboxed")
+	c.wantMatch(c.run(5, "run", "--dry-run", "--sandbox", "--egress", "a.example.com:443", "--", "true"), "need a network namespace")
+	c.run(64, "run", "--sandbox", "--egress", "https://a.example.com/", "--", "true")
+}
+
+func TestAFailureIsBlamedOnTheWallOnlyWithReason(t *testing.T) {
+	c := newCell(t, machine{namespaces: true})
+	c.write("outside", "secret")
+	c.as("git", "init", "-q", c.dir).start().exits(0)
+	for line, want := range map[string]string{
+		"cat ../outside 2>&1": "denied it " + c.path("outside"),
+		"yes | head -c 70000 | tr -d '\\n' | sed s/y/yy/g >&2; echo >&2; cat ../outside": "denied it " + c.path("outside"),
+		"git status || exit 1": "the repository above",
+		"whoami":               "/etc/passwd",
+	} {
+		c.wantMatch(c.run(1, "run", "--sandbox", "--", "sh", "-c", line), "sandbox.*"+want)
+	}
+	c.wantMatch(c.run(1, "run", "--sandbox", "--egress", "example.com", "--", c.act, "listen", ""), `add "example.com" to egress`)
+	if told := c.run(1, "run", "--sandbox", "--", "sh", "-c", "echo 'unresolved import; test_connect failed' >&2; exit 1"); strings.Contains(told, "probably") {
+		t.Error(told)
+	}
 }

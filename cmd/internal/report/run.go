@@ -118,6 +118,9 @@ func (c *Console) plannedSteps(steps []*kernel.PlannedStep, indent string) {
 			glyph, style = theme.Status("failed")
 		}
 		heading := indent + style.Render(glyph) + " " + Text(step.Step)
+		if step.Sandboxed {
+			heading += theme.Accent.Render("  sandboxed")
+		}
 		if len(step.Needs) > 0 {
 			heading += theme.Muted.Render("  needs " + Text(strings.Join(step.Needs, ", ")))
 		}

@@ -38,6 +38,13 @@ func (p Permissions) Narrow(other Permissions) Permissions {
 }
 
 func covers(grant, want string) bool {
+	if strings.HasPrefix(want, "net:egress:") {
+		// Hosts have no case, and one that is granted with no port is granted with any.
+		grant, want = strings.ToLower(grant), strings.ToLower(want)
+		if host := strings.TrimRight(want, "0123456789"); host != want && host != "net:egress:" && strings.HasSuffix(host, ":") && covers(grant, host[:len(host)-1]) {
+			return true
+		}
+	}
 	if grant == want || strings.HasPrefix(want, grant+":") {
 		return true
 	}

@@ -128,6 +128,19 @@ func (r *Run) ReadOutput(output progress.Output, stream Stream) (string, error) 
 	return text.String(), nil
 }
 
+// Tail is the last bytes of a stream, unchecked, or "" if they cannot be read. Only a hint may rest on it.
+func (r *Run) Tail(output progress.Output, stream Stream, most int64) string {
+	ref, _ := stream.Of(output)
+	file, err := os.Open(r.path(ref))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	_, _ = file.Seek(-most, io.SeekEnd) // a shorter one is read from its start
+	tail, _ := io.ReadAll(io.LimitReader(file, most))
+	return string(tail)
+}
+
 // CopyFrom stores another run's checked output as that of an attempt here.
 func (r *Recorder) CopyFrom(other *Run, output progress.Output, node, attempt int) (progress.Output, error) {
 	stdout, stderr := r.NewSink(node, attempt, Stdout), r.NewSink(node, attempt, Stderr)

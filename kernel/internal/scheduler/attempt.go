@@ -172,7 +172,9 @@ func spawnTrouble(a attempt) (reason, hint string) {
 	case syscall.ENOENT:
 		hint = "install it or give its path from " + a.job.Dir + `; for a whole command line, write one string and "shell": true`
 	case syscall.EACCES:
-		hint = "make it executable with chmod +x"
+		if hint = "make it executable with chmod +x"; a.job.Wall != nil {
+			hint += "; if it is, the sandbox has probably denied it its interpreter: " + grantPath
+		}
 	case syscall.ENOEXEC:
 		hint = "a script needs a first line such as #!/bin/sh"
 	case syscall.E2BIG:
@@ -183,12 +185,12 @@ func spawnTrouble(a attempt) (reason, hint string) {
 
 func (e *Execution) environmentHint(a attempt) string {
 	const enough = 64 << 10
-	var stderr string
-	if a.receipt.StderrBytes <= enough {
-		stderr, _ = e.recorder.ReadOutput(a.receipt.Output, record.Stderr) // only a hint rests on it
-	}
-	if hint := e.confinementHint(a, stderr); hint != "" {
-		return hint
+	stderr := e.recorder.Tail(a.receipt.Output, record.Stderr, enough)
+	if a.receipt.Sandbox != nil && !a.job.Wall.Worker {
+		// Test runners tell of failures on stdout.
+		if hint := a.confinementHint(stderr + "\n" + e.recorder.Tail(a.receipt.Output, record.Stdout, enough)); hint != "" {
+			return hint
+		}
 	}
 	name := e.env.withheld(variables(e.state.Plan, a.bound.Task), a.bound.EngineInput(), stderr)
 	if name == "" || name == "HOME" && a.receipt.Sandbox != nil {

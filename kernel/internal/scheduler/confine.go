@@ -59,11 +59,11 @@ func (e *Execution) grantedEgress() (all capability.Permissions) {
 }
 
 // wall is how a step is to be confined, or nil if it is not.
-func (e *Execution) wall(step *progress.Step, policy plan.Policy, dir string) (*sandbox.Job, *fault.Error) {
-	c, job := e.options.Confinement, &sandbox.Job{Dir: dir, Worker: step.Unit.Engine == plan.FunctionEngine}
+func (c Confinement) wall(p *plan.Plan, step *progress.Step, policy plan.Policy, dir string, secrets map[string]string) (*sandbox.Job, *fault.Error) {
+	job := &sandbox.Job{Dir: dir, Worker: step.Unit.Engine == plan.FunctionEngine}
 	for _, held := range c.Held {
-		if slices.Contains(secretsOf(e.state.Plan, step), held.Name) {
-			held.Value = e.options.Secrets[held.Name]
+		if slices.Contains(secretsOf(p, step), held.Name) {
+			held.Value = secrets[held.Name]
 			job.Held = append(job.Held, held)
 		}
 	}
@@ -91,15 +91,19 @@ func unavailable(err error) *fault.Error {
 	return refused
 }
 
-// tryWalls builds each kind of wall that a flow will need, so that it is refused
-// before its first step and not half way. A lone step is its own trial.
-func (e *Execution) tryWalls() *fault.Error {
+// Confined reports whether a step is to run behind a wall.
+func Confined(step *progress.Step) bool {
+	return step.Unit.Flow == nil && (declaredPolicy(step).Sandbox || step.Unit.Engine == plan.FunctionEngine)
+}
+
+// TryWalls builds each kind of wall that a run will need, so that it is refused before its first step and not half way.
+func TryWalls(c Confinement, state *progress.State) *fault.Error {
 	tried := map[string]bool{}
-	for _, step := range e.state.Steps {
-		if step.Unit.Flow != nil || step.Unit.Refusal != nil || len(e.state.Steps) == 1 || step.Settled() {
+	for _, step := range state.Steps {
+		if step.Unit.Flow != nil || step.Unit.Refusal != nil || step.Settled() {
 			continue
 		}
-		job, refusal := e.wall(step, declaredPolicy(step), step.Unit.Dir)
+		job, refusal := c.wall(state.Plan, step, declaredPolicy(step), step.Unit.Dir, nil)
 		if refusal != nil {
 			return refusal
 		}
@@ -109,13 +113,20 @@ func (e *Execution) tryWalls() *fault.Error {
 		dir, _ := workingFolder(step.Unit.Dir, step.Unit.Cwd) // an earlier step may yet make it
 		job.Dir = cmp.Or(dir, job.Dir)
 		if kind := fmt.Sprint(job.Dir, job.Worker, len(job.Egress)+len(job.Held) > 0); !tried[kind] {
-			if _, err := e.options.Confinement.Try(*job); err != nil {
+			if _, err := c.Try(*job); err != nil {
 				return unavailable(err)
 			}
 			tried[kind] = true
 		}
 	}
 	return nil
+}
+
+func (e *Execution) tryWalls() *fault.Error {
+	if len(e.state.Steps) == 1 {
+		return nil // a lone step is its own trial
+	}
+	return TryWalls(e.options.Confinement, e.state)
 }
 
 // recordVisits puts each host that a step was kept from in the ledger as a denial. Its receipt has them all.
@@ -132,50 +143,4 @@ func (e *Execution) recordVisits(a attempt) {
 			e.options.Denied(Command{e.ID, a.step.Path, a.job.Dir, a.job.Script, a.job.Argv}, why)
 		}
 	}
-}
-
-// confinementHint says what the wall has probably denied a step that failed.
-func (e *Execution) confinementHint(a attempt, stderr string) string {
-	proof := a.receipt.Sandbox
-	if proof == nil {
-		return ""
-	}
-	const grantHost = `list "net:egress:%[1]s" in its security.permissions (or pass --egress), and "%[1]s" in egress under [sandbox] in config.toml`
-	if at := slices.IndexFunc(proof.Visits, func(v sandbox.Visit) bool { return !v.Allowed }); at >= 0 {
-		return fmt.Sprintf("the sandbox kept it from %[1]s: "+grantHost, proof.Visits[at].Host)
-	}
-	for line := range strings.Lines(stderr) {
-		has := func(words ...string) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(line), word) })
-		}
-		switch path := outsidePath(line, a.job.Dir); {
-		case has("socket", "resolve", "dial ", "network", "name resolution", "getaddrinfo", "connect"):
-			return fmt.Sprintf("the sandbox probably denied it the network; to reach a host through HTTPS_PROXY, "+grantHost, "HOST")
-		case has("read-only file system", "erofs"), path != "" && has("create", "write", "mkdir", "remove", "touch") && has("permission denied"):
-			return fmt.Sprintf("the sandbox probably denied it writing %s: have it write in its working folder or in $TMPDIR, as no grant makes another writable", cmp.Or(path, "there"))
-		case path != "" && has("permission denied", "eacces", "operation not permitted"):
-			return fmt.Sprintf("the sandbox probably denied it %s: to let steps read and run that, list it or its folder in read under [sandbox] in config.toml", path)
-		}
-	}
-	return e.toolchainHint(a)
-}
-
-// toolchainHint is for a program that lies outside the grants, and so may have found the rest of itself missing.
-func (e *Execution) toolchainHint(a attempt) string {
-	granted := append([]string{"/usr/", "/bin/", "/sbin/", "/nix/", a.job.Dir}, a.receipt.Sandbox.Read...)
-	if program := a.outcome.Program; strings.HasPrefix(program, "/") && !slices.ContainsFunc(granted, func(path string) bool { return strings.HasPrefix(program, path) }) {
-		return fmt.Sprintf("in the sandbox %s can read nothing beside it; if it needs to, list its folders in read under [sandbox] in config.toml", program)
-	}
-	return ""
-}
-
-// outsidePath is the last path in a line that is not in the working folder.
-func outsidePath(line, dir string) string {
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`‘’:,()[]=", r) })
-	for _, word := range slices.Backward(words) {
-		if (strings.HasPrefix(word, "/") || strings.HasPrefix(word+"/", "../")) && !strings.HasPrefix(word, dir+"/") && word != "/bin/sh" {
-			return word[:min(len(word), 200)]
-		}
-	}
-	return ""
 }

@@ -68,6 +68,9 @@ func (e *Execution) inputBytes(step *progress.Step) ([]byte, *fault.Error) {
 
 // openFiles checks both paths, and reads a little past the limit of the first.
 func (c *call) openFiles(in, out string, hidden []string, permitted func(string) *fault.Error) ([]byte, *fault.Error) {
+	if _, err := os.Stat(c.root); err != nil {
+		return nil, fault.New(fault.Invalid, "the root %s cannot be used: %v", c.root, fault.Cause(err)).Try("name the folder that holds both files")
+	}
 	in, badIn := c.under(in, hidden)
 	out, badOut := c.under(out, hidden)
 	if refusal := cmp.Or(badIn, badOut, permitted("fs:read:"+in), permitted("fs:write:"+out)); refusal != nil {

@@ -109,7 +109,7 @@ func (e *Execution) prepare(step *progress.Step) (launch, bool) {
 	for _, name := range secretsOf(e.state.Plan, step) {
 		refusal = cmp.Or(refusal, granted.Check(bound.Artifact, now, "vault:read:"+name))
 	}
-	wall, unconfinable := e.wall(step, bound.Effective, dir)
+	wall, unconfinable := e.options.Confinement.wall(e.state.Plan, step, bound.Effective, dir, e.options.Secrets)
 	var function *call
 	if refusal = cmp.Or(refusal, unconfinable); refusal == nil && bound.Engine == plan.FunctionEngine {
 		function, refusal = e.prepareCall(step, bound, granted, dir, now)

@@ -13,6 +13,7 @@ import (
 	"net/http/httputil"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -119,6 +120,19 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		p.forward(w, r, func(*httputil.ProxyRequest) {}, nil)
 	}
+}
+
+// IsPattern reports whether text is a name, an address, *.name or *, with a port or without.
+func IsPattern(text string) bool {
+	if name, port, err := net.SplitHostPort(text); err == nil {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return false
+		}
+		text = name
+	}
+	_, notAddress := netip.ParseAddr(text)
+	name := strings.TrimPrefix(text, "*.")
+	return notAddress == nil || text == "*" || name != "" && !strings.ContainsAny(name, "/* @:")
 }
 
 func (p *Proxy) grants(host, port string) bool {

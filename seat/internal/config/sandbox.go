@@ -42,7 +42,7 @@ func (s Sandbox) check(path string) error {
 		}
 	}
 	for _, host := range s.Egress {
-		if rest := strings.TrimPrefix(host, "*."); host != "*" && (rest == "" || strings.ContainsAny(rest, "/* @")) {
+		if !sandbox.IsHost(host) {
 			return problem("write example.com, *.example.com or example.com:8443", "egress: %.80q is no host", host)
 		}
 	}

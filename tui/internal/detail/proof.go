@@ -23,7 +23,7 @@ func (p *Pane) proof(receipt *kernel.Receipt) []string {
 		lines = append(lines, words.Status(p.look, "continued", "signals were not confined"))
 	}
 	if !proof.ReadOnlyMounts {
-		lines = append(lines, words.Status(p.look, "continued", ".git/hooks and .git/config could be written"))
+		lines = append(lines, words.Status(p.look, "continued", ".git/hooks, .git/config and .jos could be written"))
 	}
 	var visits []string
 	for _, visit := range proof.Visits {
