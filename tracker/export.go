@@ -48,6 +48,9 @@ func (t *Tracker) Export(ctx context.Context, w io.Writer) (tickets int, err err
 		func() error { return exportAs(ctx, x, timelineKey, x.event(ctx)) },
 		func() error { return exportAs(ctx, x, deedKey, x.deed) },
 		func() error { return exportAs(ctx, x, mailKey, x.message(ctx)) },
+		func() error {
+			return exportAs(ctx, x, memoryKey, func(_ string, m Memory) (*Memory, error) { return &m, nil })
+		},
 	}
 	for _, prefix := range []string{readKey, projectKey, seatKey, grantKey, trustKey, activeKey, leaseKey, gateKey} {
 		parts = append(parts, func() error { return exportAs(ctx, x, prefix, asStored) })

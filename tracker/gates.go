@@ -51,14 +51,17 @@ type Gate struct {
 type Request struct {
 	Project string `json:"project,omitempty"`
 	// Grant is a person's yes as the asker heard it. Approving gives it.
-	Grant   *Grant   `json:"grant,omitzero"`
-	Command *Command `json:"command,omitzero"`
+	Grant   *Grant    `json:"grant,omitzero"`
+	Command *Command  `json:"command,omitzero"`
+	Memory  *Proposal `json:"memory,omitzero"`
 }
 
 func (r *Request) check() error {
 	switch {
 	case r == nil || r.Command != nil && r.Grant == nil:
 		return nil
+	case r.Memory != nil && r.Grant == nil:
+		return errors.Join(checkIDs(r.Memory.Memory), Memory{Kind: r.Memory.Kind, Text: r.Memory.Text}.Check())
 	case r.Grant == nil:
 		return invalid("the gate asks for nothing")
 	}
@@ -143,6 +146,11 @@ func (g Gates) Answer(ctx context.Context, id, digest string, answer Answer) (Ga
 		answer.At, gate.Answer = tx.now, &answer
 		if gate.Request != nil && gate.Request.Grant != nil {
 			if err := settleGrant(tx, &gate); err != nil {
+				return err
+			}
+		}
+		if gate.Request != nil && gate.Request.Memory != nil {
+			if err := settleMemory(ctx, tx, &gate); err != nil {
 				return err
 			}
 		}

@@ -68,6 +68,8 @@ func (r *exportReader) read(number int, source []byte) error {
 		return d.readPart(prefix, value)
 	case mailKey:
 		return r.readMessage(key, value)
+	case memoryKey:
+		return r.readMemory(key, value)
 	case gateKey:
 		return r.readGate(key, value)
 	case projectKey:
@@ -127,6 +129,31 @@ func (r *exportReader) readMessage(key string, value []byte) error {
 	}})
 	return cmp.Or(err, checkKey(key, mailKey, message.ID), checkIDs(cmp.Or(message.ReplyTo, message.ID)), checkProject(message.Project),
 		checkWords("seat", message.From, message.To), checkTimes(message.At), checkText("message", message.Text))
+}
+
+// readMemory takes one in unless the store has ruled on it since, so an old export brings back nothing that was forgotten.
+func (r *exportReader) readMemory(key string, value []byte) error {
+	memory, err := parseRecord[Memory](value)
+	r.others = append(r.others, arrival{store: func(ctx context.Context, tx *transaction) error {
+		there, err := get[storedMemory](ctx, tx, key)
+		if there == nil {
+			return cmp.Or(err, (&storedMemory{Memory: memory}).save(ctx, tx))
+		}
+		if there.Text != memory.Text || there.Project != memory.Project || !memory.ruling().At.After(there.ruling().At) {
+			return nil
+		}
+		there.Memory = memory
+		return there.save(ctx, tx)
+	}})
+	if err == nil && (len(memory.History) == 0 || memory.ruling().Status != memory.Status ||
+		!slices.Contains([]MemoryStatus{MemoryProposed, MemoryHeld, MemoryRejected, MemoryForgotten}, memory.Status)) {
+		err = invalid("its status is not the last of its history")
+	}
+	if err == nil && memory.Project != Everywhere {
+		err = checkProject(memory.Project)
+	}
+	return cmp.Or(err, checkKey(key, memoryKey, memory.ID), checkIDs(cmp.Or(memory.Ticket, memory.ID), cmp.Or(memory.Gate, memory.ID)),
+		memory.Check(), checkWords("seat", memory.By), checkTimes(memory.At, memory.Due))
 }
 
 func (r *exportReader) readGate(key string, value []byte) error {

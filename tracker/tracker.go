@@ -17,6 +17,7 @@ type Tracker struct {
 	Tickets  Tickets
 	Seats    Seats
 	Mail     Mail
+	Memories Memories
 	db       database
 }
 
@@ -28,7 +29,7 @@ func Open(dir string, command []string, clock func() time.Time, activity func() 
 }
 
 func onDatabase(db database) *Tracker {
-	return &Tracker{Gates: Gates{db}, Projects: Projects{db}, Tickets: Tickets{db: db, suffix: randomSuffix}, Seats: Seats{db}, Mail: Mail{db}, db: db}
+	return &Tracker{Gates: Gates{db}, Projects: Projects{db}, Tickets: Tickets{db: db, suffix: randomSuffix}, Seats: Seats{db}, Mail: Mail{db}, Memories: Memories{db}, db: db}
 }
 
 // Keep owns the store in dir for all processes, until it has been idle for
