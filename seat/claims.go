@@ -59,7 +59,11 @@ func (t *Tickets) Sit(ctx context.Context, ref string) (Recollection, error) {
 		if _, err := t.seat.tracker.Tickets.Sit(ctx, who, id); err != nil {
 			return Recollection{}, err
 		}
-		return t.recall(ctx, who, id)
+		r, err := t.recall(ctx, who, id)
+		if err == nil {
+			r.Memories, err = t.seat.Memories.told(ctx, id)
+		}
+		return r, err
 	})
 }
 

@@ -27,6 +27,8 @@ const (
 	GrantGate GateKind = "grant"
 	// CommandGate is an agent's command that the guard holds back.
 	CommandGate GateKind = "command"
+	// MemoryGate is a memory that is to count only if a person accepts it.
+	MemoryGate GateKind = "memory"
 )
 
 // Gate is one question in the queue, or in its history.
@@ -74,6 +76,8 @@ func (g *Gates) view(stored tracker.Gate) Gate {
 	if stored.Request != nil {
 		if gate.Kind, gate.Name, gate.Step = GrantGate, stored.Asker, stored.Title; stored.Request.Command != nil {
 			gate.Kind = CommandGate
+		} else if stored.Request.Memory != nil {
+			gate.Kind = MemoryGate
 		}
 		return gate
 	}

@@ -22,6 +22,8 @@ func (g *Gates) requestEvidence(ctx context.Context, gate Gate) (Evidence, error
 	}
 	if request := found[0].Request; request.Command != nil {
 		evidence.Command, evidence.Facts = request.Command.Line, commandFacts(found[0].Asker, *request.Command)
+	} else if request.Memory != nil {
+		evidence.Facts = memoryFacts(request.Project, *request.Memory)
 	} else {
 		evidence.Facts = grantFacts(request.Project, *request.Grant)
 	}

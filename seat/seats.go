@@ -69,15 +69,15 @@ func (s *Seats) Grant(ctx context.Context, project string, g Grant) (*Gate, erro
 	if g.Right != "close=own" && g.Right != "close=none" {
 		return nil, kernel.Errorf(kernel.CodeInvalid, "there is no grant %.40q", g.Right).Try("close=own lets a seat close its own tickets, and close=none takes that back")
 	}
-	if g.At.After(s.seat.Env.Clock().Add(time.Minute)) {
-		return nil, kernel.Errorf(kernel.CodeInvalid, "%s has not come yet", g.At.Format(time.RFC3339)).Try("--at is when the words were said")
+	if err := s.seat.checkSaid(g.At); err != nil {
+		return nil, err
 	}
 	who, project, err := s.seat.writer(ctx, project)
 	if err != nil {
 		return nil, err
 	}
 	if !who.Person && (g.Quote == "" || g.Via == "") {
-		return nil, notForAgents("granting", who.Seat).Try("ask a person to do it; or relay their yes with --quote, --at and --via, for them to confirm")
+		return nil, notForAgents("granting", who.Seat).Try(relayHint)
 	}
 	grant := tracker.Grant{Seat: g.Seat, By: who.Seat, At: g.At, Quote: g.Quote, Via: g.Via, Revoked: g.Right == "close=none"}
 	if who.Person {
@@ -85,6 +85,15 @@ func (s *Seats) Grant(ctx context.Context, project string, g Grant) (*Gate, erro
 	}
 	gate, err := s.seat.tracker.Seats.Relay(ctx, project, grant)
 	return new(s.seat.Gates.view(gate)), trackerError(err)
+}
+
+const relayHint = "ask a person to do it; or relay their yes with --quote, --at and --via, for them to confirm"
+
+func (s *Seat) checkSaid(at time.Time) error {
+	if at.After(s.Env.Clock().Add(time.Minute)) {
+		return kernel.Errorf(kernel.CodeInvalid, "%s has not come yet", at.Format(time.RFC3339)).Try("--at is when the words were said")
+	}
+	return nil
 }
 
 // Trust sets how far one seat trusts another, from 0 to 1.

@@ -165,6 +165,8 @@ type Recollection struct {
 	Notes   []TicketEvent `json:"notes"`
 	// Evidence is the deed that it cites.
 	Evidence *Deed `json:"evidence,omitzero"`
+	// Memories is, in a sitting, the few that bear on it.
+	Memories []Memory `json:"memories,omitempty"`
 }
 
 // Recall gathers all about a ticket. It counts as activity of an agent.

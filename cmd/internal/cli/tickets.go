@@ -124,17 +124,31 @@ func (c *recallCommand) run(in *invocation) error {
 
 type finishCommand struct {
 	ticketArgument
-	Outcome string `placeholder:"OPTION" help:"The option of a decision that turned out right. A person's word also moves trust, as with learn."`
+	Outcome string  `placeholder:"OPTION" help:"The option of a decision that turned out right. A person's word also moves trust, as with learn."`
+	Lesson  *string `placeholder:"TEXT" help:"What the work taught. It is remembered once a person accepts it."`
 	runsFlag
 }
 
 func (c *finishCommand) run(in *invocation) error {
+	if c.Lesson != nil {
+		if err := in.seat.Memories.CheckLesson(*c.Lesson); err != nil {
+			return err
+		}
+	}
 	in.Interrupts()
 	ticket, err := in.seat.Tickets.Finish(context.Background(), c.ID, c.Outcome, func(held *seat.Held) {
 		if run, err := in.see(held, true); err == nil && !in.WantsJSON { // Finish gets the error too
 			in.Outcome(run)
 		}
 	})
+	if err == nil && c.Lesson != nil {
+		// The ticket is finished whatever becomes of this.
+		if lesson, err := in.seat.Memories.Propose(context.Background(), ticket.ID, *c.Lesson); err != nil {
+			in.Warn(err)
+		} else if lesson.Status == seat.MemoryProposed && !in.WantsJSON {
+			defer in.Note("its lesson counts after `jos accept %s`", lesson.ID)
+		}
+	}
 	if err == nil && ticket.Status == seat.TicketFinished && !in.WantsJSON {
 		defer in.Note("it waits for a person: `jos recall %[1]s` shows the work, and `jos close %[1]s` accepts it", ticket.ID)
 	}

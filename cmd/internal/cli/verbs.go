@@ -74,6 +74,17 @@ func verbs() []verb {
 		{"Decisions", "trust", "Set how far one seat trusts another.", "jos trust alice bob 0.8", of[trustCommand]},
 		{"Decisions", "learn", "Move trust toward the voters who were right.", "jos learn shop-7dqe --outcome keep", of[learnCommand]},
 
+		{"Memory", "remember", "Keep a lesson, as written.", "jos remember 'The site builds only with Node 22'", of[rememberCommand]},
+		{"Memory", "prefer", "Keep a preference, as written.", "jos prefer 'Rebase; never merge main into a branch' --everywhere", of[preferCommand]},
+		{"Memory", "search", "Find memories, best first.", "jos search node build", of[searchCommand]},
+		{"Memory", "island", "Gather the memories that bear on a task or a ticket.", "jos island 'rebuild the site'", of[islandCommand]},
+		{"Memory", "memories", "List memories, or show one with its history.", "jos memories --all\njos memories mem_3f9c", of[memoriesCommand]},
+		{"Memory", "accept", "Let an agent's memory count.", "jos accept mem_3f9c", of[acceptCommand]},
+		{"Memory", "due", "List the memories to review.", "jos due", of[dueCommand]},
+		{"Memory", "graded", "Record a review, and set the next.", "jos graded mem_3f9c", of[gradedCommand]},
+		{"Memory", "forget", "Retire a memory, and keep its record.", "jos forget mem_3f9c --why 'Node 24 works now'", of[forgetCommand]},
+		{"Memory", "cards", "Print the notes that you keep by hand for agents.", "jos cards", of[cardsCommand]},
+
 		{"Seats", "seat", "Say who you are to jos, and why.", "jos seat", of[seatCommand]},
 		{"Seats", "seat add", "Declare a seat.", "jos seat add carol --person", of[addSeatCommand]},
 		{"Seats", "seat grant", "Let an agent close its own tickets.", "jos seat grant alice close=own", of[grantCommand]},

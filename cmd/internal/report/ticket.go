@@ -77,6 +77,10 @@ func (c *Console) Recollection(r seat.Recollection) {
 		c.Line("\n  " + c.Theme().Muted.Render(fmt.Sprintf("%s %s, %s", Text(note.Seat), note.What, c.Ago(note.At))))
 		c.paragraph(note.Text)
 	}
+	if len(r.Memories) > 0 {
+		c.Line("\nRemembered, oldest first:")
+		c.Memories(r.Memories)
+	}
 }
 
 func (c *Console) deed(deed *seat.Deed) {

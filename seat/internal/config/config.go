@@ -3,12 +3,14 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -28,12 +30,13 @@ type Config struct {
 	Susceptibility *float64 `toml:"susceptibility"`
 	Guard          Guard    `toml:"guard"`
 	Sandbox        Sandbox  `toml:"sandbox"`
+	Memory         Memory   `toml:"memory"`
 }
 
 // Read reads the file at path.
 func Read(path string) (Config, error) {
 	config, err := decode[Config](path, slices.Concat(
-		[]string{"step_seconds", "notify", "theme", "keys", "susceptibility"}, guardKeys("observe", "wait_seconds", "addresses", "rewrites"), sandboxKeys())...)
+		[]string{"step_seconds", "notify", "theme", "keys", "susceptibility"}, guardKeys("observe", "wait_seconds", "addresses", "rewrites"), sandboxKeys(), memoryKeys())...)
 	if err != nil {
 		return config, err
 	}
@@ -43,7 +46,7 @@ func Read(path string) (Config, error) {
 	if s := config.Susceptibility; s != nil && *s != min(max(*s, 0), 1) {
 		return config, kernel.Errorf(kernel.CodeInvalid, "%s: susceptibility must be from 0 to 1", path).Try("0 counts plain votes; the default is 0.5")
 	}
-	return config, config.Sandbox.check(path)
+	return config, cmp.Or(config.Sandbox.check(path), config.Memory.check(path))
 }
 
 // Repository is a repository's jos.toml. Anyone who can commit can write it,
@@ -78,6 +81,20 @@ func decode[T any](path string, keys ...string) (T, error) {
 		return salvage[T](source), explain(path, err, keys)
 	}
 	return config, nil
+}
+
+// ReadText reads a file that a person wrote, without its byte order mark. One that is missing gives [fs.ErrNotExist].
+func ReadText(path string) (string, error) {
+	source, err := readPlainFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", err
+	case err != nil:
+		return "", kernel.Errorf(kernel.CodeUnexecutable, "%v", err).Try("mend that file, or remove it")
+	case bytes.IndexByte(source, 0) >= 0 || !utf8.Valid(source):
+		return "", kernel.Errorf(kernel.CodeInvalid, "%s is not UTF-8", path).Try("save it as UTF-8")
+	}
+	return string(bytes.TrimPrefix(source, []byte("\xef\xbb\xbf"))), nil
 }
 
 // salvage is what a file says without its bad lines, for the guard, whose rules one slip must not switch off.

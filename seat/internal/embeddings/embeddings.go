@@ -1,0 +1,75 @@
+// Package embeddings asks an OpenAI-compatible endpoint for the vectors of texts.
+package embeddings
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	patience       = 30 * time.Second
+	longestReply   = 16 << 20
+	mostDimensions = 8192
+)
+
+// Endpoint is one model at one address, which usually ends in /v1.
+type Endpoint struct{ URL, Model, Key string }
+
+// Embed returns one vector for each text, in their order. No error holds the key.
+func (e Endpoint) Embed(ctx context.Context, texts []string) ([][]float64, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	response, err := e.post(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	// The body of a refusal is left out: some repeat the key.
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	var reply struct {
+		Data []struct {
+			Index     int       `json:"index"`
+			Embedding []float64 `json:"embedding"`
+		} `json:"data"`
+	}
+	if json.UnmarshalRead(io.LimitReader(response.Body, longestReply), &reply) != nil || len(reply.Data) != len(texts) {
+		return nil, errors.New("its reply is not one embedding for each text")
+	}
+	vectors := make([][]float64, len(texts))
+	for _, each := range reply.Data {
+		if length := len(each.Embedding); each.Index < 0 || each.Index >= len(texts) || vectors[each.Index] != nil || length == 0 || length > mostDimensions {
+			return nil, errors.New("its reply has an embedding that is empty, too long or out of place")
+		}
+		vectors[each.Index] = each.Embedding
+	}
+	return vectors, nil
+}
+
+func (e Endpoint) post(ctx context.Context, texts []string) (*http.Response, error) {
+	body, err := json.Marshal(struct {
+		Model string   `json:"model"`
+		Input []string `json:"input"`
+	}{e.Model, texts}, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(e.URL, "/")+"/embeddings", bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if request.Header.Set("Content-Type", "application/json"); e.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+e.Key)
+	}
+	return http.DefaultClient.Do(request)
+}
