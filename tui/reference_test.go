@@ -29,6 +29,8 @@ func withoutAction() map[string]string {
 		"recall":                "Detail shows the selected ticket.",
 		"timeline":              "Detail shows it under the selected ticket.",
 		"sitting":               "It briefs an agent; here, claim the ticket and read Detail.",
+		"memories":              "It is what M opens with.",
+		"accept":                "The memory waits in Gates: approve it there.",
 		"guard log":             "It is the Policy pane.",
 		"git-hooks post-commit": "Git calls it.",
 		"hook":                  "Runners call it.",

@@ -102,6 +102,23 @@ func (m *model) rareTicketActions() []action.Action {
 	})...)
 }
 
+func (m *model) memoryActions() []action.Action {
+	memory, claim := operand("memory", "Its id, or a unique start of it"), operand("text", "One claim, kept as written")
+	browse := action.Action{
+		Name: "memories", Keys: []string{"M"}, Help: "list and search what is remembered", Command: "jos search WORDS",
+		Do: func(string) tea.Cmd { return m.open(m.work.Memories()) },
+	}
+	return append([]action.Action{browse}, m.perform([]rare{
+		{name: "remember", help: "keep a lesson for your agents", command: "remember TEXT", verb: asking(claim)},
+		{name: "prefer", help: "keep a preference for your agents", command: "prefer TEXT", verb: asking(claim)},
+		{name: "island", help: "gather the memories that bear on a task", command: "island TASK", verb: asking(operand("task", "In words, or a ticket's id"))},
+		{name: "due", help: "list the memories to review", command: "due"},
+		{name: "graded", help: "confirm that a memory still holds", command: "graded MEMORY", verb: asking(memory)},
+		{name: "forget", help: "retire a memory", command: "forget MEMORY", verb: asking(memory, flag("why", "What showed it wrong"))},
+		{name: "cards", help: "show the notes that you keep by hand", command: "cards"},
+	})...)
+}
+
 func (m *model) upkeepActions() []action.Action {
 	return m.perform([]rare{
 		{name: "doctor", help: "check each part of jos", command: "doctor"},
