@@ -3,11 +3,31 @@ package seat
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 )
 
-// briefing is a few lines for an agent at its start. What the store does not give in time is left out.
+// mostOfCard, in bytes, keeps a briefing within what Codex passes on whole.
+const mostOfCard = 2000
+
+// briefing is what an agent is told at its start.
 func (g *Guard) briefing(ctx context.Context) string {
+	parts := []string{g.standing(ctx)}
+	for _, name := range CardNames() {
+		text, _ := g.seat.Memories.Card(name) // an agent starts without one that cannot be read
+		if text = strings.TrimSpace(text); text == "" {
+			continue
+		}
+		if len(text) > mostOfCard {
+			text = strings.ToValidUTF8(text[:mostOfCard], "") + "\n(cut here; the rest is in " + filepath.Join(g.seat.path("cards"), name) + ")"
+		}
+		parts = append(parts, "The person's read-only card "+name+":\n"+text)
+	}
+	return strings.Join(parts, "\n")
+}
+
+// standing is a few lines on the seat and its work. What the store does not give in time is left out.
+func (g *Guard) standing(ctx context.Context) string {
 	const mostNamed, mostCounted = 3, 50
 	s, name := g.seat, g.seat.Identity().Name
 	lines := []string{fmt.Sprintf("jos: you are the seat %q. Tickets are shared: `jos ready`, `jos sitting ID` to take one, `jos note ID TEXT`, `jos finish ID` when done.", name)}

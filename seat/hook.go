@@ -43,7 +43,9 @@ func (g *Guard) Hook(ctx context.Context, payload io.Reader, observe bool) (repl
 		return call.Pass()
 	case call.Kind == dialect.Start:
 		return call.Brief(agent.Identity().Name, g.briefing(ctx))
-	case call.Kind == dialect.Other, call.Kind == dialect.Prompt:
+	case call.Kind == dialect.Prompt:
+		return call.Remind(g.reminder(ctx, call.Prompt))
+	case call.Kind == dialect.Other:
 		return call.Pass()
 	}
 	return g.answer(ctx, call, observe)

@@ -61,8 +61,8 @@ func personsVerbs() []string {
 	return []string{
 		"jos approve|reject|trust|learn|import|forget", "jos onboard|offboard !--dry-run", "jos run|resume|replay|crystallize --approve", "jos seat add --person",
 		"jos seat grant !--quote", "jos keys trust|revoke", "jos guard pause|resume", "jos guard allow * !--list", "jos guard allow --rule|--remove",
-		// With its whole source, accept only opens a gate.
-		"jos accept !--quote", "jos accept !--at", "jos accept !--via",
+		// With a quote and who took it down, accept only opens a gate.
+		"jos accept !--quote", "jos accept !--via",
 		"jos release --force", "jos edit --done", "jos receive --import --key", "jos secrets set|delete|migrate|exec",
 	}
 }
