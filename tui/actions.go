@@ -26,11 +26,11 @@ func (m *model) table() action.Table {
 		{Title: "Gates", Actions: m.gateActions()},
 		{Title: "Policy", Actions: m.policyActions()},
 		{Title: "Tickets", Actions: append(m.ticketActions(), m.rareTicketActions()...)},
-		{Title: "Memory", Actions: m.memoryActions()},
 		{Title: "Documents and runs", Actions: append(m.runActions(), m.rareDocumentActions()...)},
 		{Title: "Flow, history and Detail", Actions: m.viewActions()},
 		{Title: "The tour", Actions: m.tourActions()},
 		{Title: "Getting around", Actions: m.screenActions()},
+		{Title: "Memory", Actions: m.memoryActions()},
 		{Title: "Upkeep", Actions: m.upkeepActions()},
 	}
 }

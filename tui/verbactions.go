@@ -105,7 +105,7 @@ func (m *model) rareTicketActions() []action.Action {
 func (m *model) memoryActions() []action.Action {
 	memory, claim := operand("memory", "Its id, or a unique start of it"), operand("text", "One claim, kept as written")
 	browse := action.Action{
-		Name: "memories", Keys: []string{"M"}, Help: "list and search what is remembered", Command: "jos search WORDS",
+		Name: "memories", Keys: []string{"M"}, Quiet: true, Help: "list and search what is remembered", Command: "jos search WORDS",
 		Do: func(string) tea.Cmd { return m.open(m.work.Memories()) },
 	}
 	return append([]action.Action{browse}, m.perform([]rare{

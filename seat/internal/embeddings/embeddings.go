@@ -32,7 +32,7 @@ func (e Endpoint) Embed(ctx context.Context, texts []string) ([][]float64, error
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it was only read
 	// The body of a refusal is left out: some repeat the key.
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))

@@ -1,0 +1,16 @@
+package tui
+
+import "testing"
+
+func TestAnAgentsMemoryIsAcceptedListedAndSearched(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.jos("prefer rebasing", 0, "held")
+	propose := d.command("remember", "Builds need Node 22")
+	propose.Env = append(propose.Env, "JOS_SEAT=bot")
+	d.must(propose.Run())
+	term := d.open("tui").expect("bot")
+	term.press("2a").expect("tells it to agents", "y approve").press("y").expect("approved by")
+	term.press("M").expect("preference by", "Builds need Node 22")
+	term.press("deploy\r").expect("No memory matches").press(" building\r").expect("lesson by bot")
+}
