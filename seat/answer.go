@@ -128,6 +128,8 @@ func (g *Gates) record(ctx context.Context, gate Gate, reply Reply) error {
 		return tooLate(g.view(stored))
 	case errors.Is(err, tracker.ErrChanged), errors.Is(err, tracker.ErrNoGate):
 		return kernel.Errorf(kernel.CodeNotDone, "%s is no longer what was shown", gate.ID).Try("look at it again: jos gates %s", gate.ID)
+	case err == nil && answeredRule(stored):
+		return trackerError(g.seat.Guard.settleRule(ctx, stored))
 	default:
 		return trackerError(err)
 	}

@@ -1,6 +1,7 @@
 package seat
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -44,11 +45,12 @@ func (t *Tickets) pin(ctx context.Context, path string) (*tracker.Pin, error) {
 	if err == nil {
 		err = plan.Refusal()
 	}
-	pin := &tracker.Pin{Document: document, Digest: digest}
+	me, unknown := t.seat.Seats.Me(ctx)
+	pin := &tracker.Pin{Document: document, Digest: digest, ByPerson: me.Person}
 	if here.git {
 		pin.Commit = worktree.Head(ctx, here.root, t.seat.Env.Environ)
 	}
-	return pin, err
+	return pin, cmp.Or(err, unknown)
 }
 
 func (t *Tickets) planCheck(here place, document string) (*kernel.Plan, string, error) {
@@ -97,6 +99,9 @@ func (t *Tickets) keepLease(ctx context.Context, who tracker.Actor) (stop func()
 }
 
 func (t *Tickets) check(ctx context.Context, ticket Ticket, attend func(*Held)) (*Deed, error) {
+	if err := t.seat.mayCheck(ticket); err != nil {
+		return nil, err
+	}
 	here, pin := t.seat.place(), ticket.Done
 	plan, digest, err := t.planCheck(here, pin.Document)
 	if err != nil || digest != pin.Digest {

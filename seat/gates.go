@@ -79,6 +79,11 @@ func (g *Gates) view(stored tracker.Gate) Gate {
 		} else if stored.Request.Memory != nil {
 			gate.Kind = MemoryGate
 		}
+		if stored.Request.Question != nil {
+			gate.Kind = QuestionGate
+		} else if stored.Request.Rule != nil {
+			gate.Kind = RuleGate
+		}
 		return gate
 	}
 	gate.Kind, gate.Run, gate.RunDir = FlowGate, filepath.Base(stored.Source), stored.Source
@@ -189,6 +194,10 @@ func (g *Gates) reconcile(ctx context.Context) ([]tracker.Gate, error) {
 	}
 	for _, each := range stored {
 		if err != nil || slices.ContainsFunc(pending, func(p tracker.Gate) bool { return p.ID == each.ID }) {
+			continue
+		}
+		if answeredRule(each) {
+			err = g.seat.Guard.settleRule(ctx, each)
 			continue
 		}
 		if each.Request != nil {

@@ -68,6 +68,11 @@ func (g *Guard) rulebook(dir string) rulebook {
 	b := rulebook{settings: user.Guard, state: state}
 	b.policy, b.problems = config.Policy(s.path("config.toml"), user.Guard, filepath.Join(here.root, repositoryFile), repository.Guard)
 	b.problems = slices.DeleteFunc(append(b.problems, userErr, repositoryErr, stateErr), func(err error) bool { return err == nil })
+	for _, adopted := range state.Rules {
+		if adopted.Project == here.scope() {
+			b.policy.Rules = append(b.policy.Rules, adopted.Rule)
+		}
+	}
 	for _, allowance := range state.Allowances {
 		if allowance.Project != here.scope() {
 			continue

@@ -20,11 +20,16 @@ func (g *Gates) requestEvidence(ctx context.Context, gate Gate) (Evidence, error
 	if err != nil || len(found) == 0 || found[0].Request == nil {
 		return evidence, storeError(err)
 	}
-	if request := found[0].Request; request.Command != nil {
+	switch request := found[0].Request; {
+	case request.Command != nil:
 		evidence.Command, evidence.Facts = request.Command.Line, commandFacts(found[0].Asker, *request.Command)
-	} else if request.Memory != nil {
+	case request.Memory != nil:
 		evidence.Facts = memoryFacts(request.Project, *request.Memory)
-	} else {
+	case request.Question != nil:
+		evidence.Facts = questionFacts(*request.Question)
+	case request.Rule != nil:
+		evidence.Facts = ruleFacts(*request.Rule)
+	case request.Grant != nil:
 		evidence.Facts = grantFacts(request.Project, *request.Grant)
 	}
 	return evidence, nil

@@ -79,6 +79,8 @@ type Seat struct {
 	place    func() place
 	config   func() (config.Config, error)
 	tracker  *tracker.Tracker
+	// client is set for a seat that a program has taken through the tools.
+	client *Client
 }
 
 // Identity says who a seat is.

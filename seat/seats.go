@@ -15,7 +15,7 @@ type Seats struct{ seat *Seat }
 // Me is who acts. A named seat is an agent's unless it was added as a person's.
 func (s *Seats) Me(ctx context.Context) (Identity, error) {
 	me := s.seat.Identity()
-	if me.Person || s.seat.storeUnused() {
+	if me.Person || s.seat.client != nil || s.seat.storeUnused() {
 		return me, nil
 	}
 	var err error

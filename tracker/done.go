@@ -15,6 +15,8 @@ type Pin struct {
 	Digest   string `json:"digest"`
 	// Commit was HEAD then; a deed's changes are counted from it.
 	Commit string `json:"commit,omitempty"`
+	// ByPerson says that a person chose it, and not an agent.
+	ByPerson bool `json:"by_person,omitzero"`
 }
 
 // Deed is a run of a ticket's check that passed, and the work that it passed on.

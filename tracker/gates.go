@@ -54,6 +54,9 @@ type Request struct {
 	Grant   *Grant    `json:"grant,omitzero"`
 	Command *Command  `json:"command,omitzero"`
 	Memory  *Proposal `json:"memory,omitzero"`
+	// Question and Rule are asked on purpose.
+	Question *Question     `json:"question,omitzero"`
+	Rule     *ProposedRule `json:"rule,omitzero"`
 }
 
 func (r *Request) check() error {
@@ -62,6 +65,8 @@ func (r *Request) check() error {
 		return nil
 	case r.Memory != nil && r.Grant == nil:
 		return errors.Join(checkIDs(r.Memory.Memory), Memory{Kind: r.Memory.Kind, Text: r.Memory.Text}.Check())
+	case r.Grant == nil && (r.Question != nil || r.Rule != nil):
+		return nil
 	case r.Grant == nil:
 		return invalid("the gate asks for nothing")
 	}
@@ -144,6 +149,9 @@ func (g Gates) Answer(ctx context.Context, id, digest string, answer Answer) (Ga
 			return ErrChanged
 		}
 		answer.At, gate.Answer = tx.now, &answer
+		if gate.Request != nil && gate.Request.Question != nil {
+			gate.Closed = tx.now // there is nothing to act on
+		}
 		if gate.Request != nil && gate.Request.Grant != nil {
 			if err := settleGrant(tx, &gate); err != nil {
 				return err

@@ -208,7 +208,7 @@ func (e *edition) apply(ctx context.Context, c Changes, body *text) (changed []s
 	if c.Priority != nil && *c.Priority != e.Priority {
 		changed, e.Priority = append(changed, fmt.Sprint("priority: ", *c.Priority)), *c.Priority
 	}
-	if c.Done != nil && (e.Done == nil || e.Done.Digest != c.Done.Digest || e.Done.Document != c.Done.Document) {
+	if c.Done != nil && (e.Done == nil || e.Done.Digest != c.Done.Digest || e.Done.Document != c.Done.Document || c.Done.ByPerson && !e.Done.ByPerson) {
 		changed, e.Done = append(changed, "check pinned: "+c.Done.Document), c.Done
 	}
 	if len(c.Options) > 0 {

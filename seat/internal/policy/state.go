@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/jos-workstation/jos/seat/internal/guard"
 	"github.com/jos-workstation/jos/seat/internal/stored"
 )
 
@@ -14,11 +15,19 @@ const (
 	screensName = "screens.lock"
 )
 
-// State is what a person has switched off.
+// State is what a person has switched off, or added at a gate.
 type State struct {
 	Format      int         `json:"format"`
 	PausedUntil time.Time   `json:"paused_until,omitzero"`
 	Allowances  []Allowance `json:"allowances"`
+	Rules       []Adopted   `json:"rules,omitempty"`
+}
+
+// Adopted is a rule that an agent proposed for one project, and a person approved.
+type Adopted struct {
+	Gate    string     `json:"gate"`
+	Project string     `json:"project"`
+	Rule    guard.Rule `json:"rule"`
 }
 
 // Allowance lets one exact line, or all that one rule stops, run in one project.

@@ -1,0 +1,89 @@
+package seat
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jos-workstation/jos/kernel"
+)
+
+// Entry is a file or folder under a root.
+type Entry struct {
+	// Path starts at the root.
+	Path   string `json:"path"`
+	Folder bool   `json:"folder,omitzero"`
+	Bytes  int64  `json:"bytes,omitzero"`
+}
+
+// Listing is entries in order of path. More says that some were left out.
+type Listing struct {
+	Entries []Entry `json:"entries"`
+	More    bool    `json:"more"`
+}
+
+// List lists a folder, and with recursive three levels of it.
+func (r Root) List(ctx context.Context, path string, recursive bool) (Listing, error) {
+	const most = 2000
+	depth := 1
+	if recursive {
+		depth = 3
+	}
+	return r.collect(ctx, path, depth, most, func(Entry) bool { return true })
+}
+
+// Search finds up to 100 files in five levels of a folder by their names, in which * and ? are wild.
+func (r Root) Search(ctx context.Context, path, glob string) (Listing, error) {
+	const depth, most = 5, 100
+	if glob == "" || strings.Contains(glob, "/") {
+		return Listing{}, kernel.Errorf(kernel.CodeInvalid, "%.80q is no pattern for a file's name", glob).Try("write one such as *.go, and give the folder as path")
+	}
+	glob = strings.NewReplacer(`\`, `\\`, `[`, `\[`).Replace(glob)
+	return r.collect(ctx, path, depth, most, func(e Entry) bool {
+		matches, _ := filepath.Match(glob, filepath.Base(e.Path)) // all that could be malformed is escaped
+		return matches && !e.Folder
+	})
+}
+
+// collect passes over hidden names and all that the root would refuse. It enters no link, which could lead in a circle.
+func (r Root) collect(ctx context.Context, path string, depth, most int, keep func(Entry) bool) (listing Listing, err error) {
+	top, err := r.folder(path)
+	if err != nil {
+		return listing, err
+	}
+	var visit func(dir string, depth int) error
+	visit = func(dir string, depth int) error {
+		entries, err := os.ReadDir(dir)
+		for _, each := range entries {
+			if listing.More || ctx.Err() != nil {
+				break
+			}
+			if strings.HasPrefix(each.Name(), ".") {
+				continue
+			}
+			at := filepath.Join(dir, each.Name())
+			_, info, _ := r.resolve(at)
+			if info == nil || !info.IsDir() && !info.Mode().IsRegular() {
+				continue
+			}
+			entry := Entry{Path: r.local(at), Folder: info.IsDir()}
+			if !entry.Folder {
+				entry.Bytes = info.Size()
+			}
+			if keep(entry) {
+				if listing.More = len(listing.Entries) == most; !listing.More {
+					listing.Entries = append(listing.Entries, entry)
+				}
+			}
+			if each.IsDir() && depth > 1 {
+				_ = visit(at, depth-1) // a folder that cannot be read is listed as empty
+			}
+		}
+		return err
+	}
+	if err := visit(top, depth); err != nil {
+		return listing, cannotOpen(path, err)
+	}
+	return listing, ctx.Err()
+}
