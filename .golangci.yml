@@ -13,7 +13,7 @@ linters:
     - unconvert
     - unparam
   settings:
-    # Imports go one way: cmd → tui → seat → tracker, kernel → sandbox. themes is a leaf.
+    # Imports go one way: cmd → tui, mcp → seat → tracker, kernel → sandbox. themes is a leaf.
     depguard:
       rules:
         cmd:
@@ -24,17 +24,27 @@ linters:
           files: ["${base-path}/tui/**"]
           deny:
             - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/mcp
             - pkg: github.com/jos-workstation/jos/tracker
+        mcp:
+          files: ["${base-path}/mcp/**"]
+          deny:
+            - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/tui
+            - pkg: github.com/jos-workstation/jos/tracker
+            - pkg: github.com/jos-workstation/jos/themes
         seat:
           files: ["${base-path}/seat/**"]
           deny:
             - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/mcp
             - pkg: github.com/jos-workstation/jos/tui
             - pkg: github.com/jos-workstation/jos/themes
         tracker:
           files: ["${base-path}/tracker/**"]
           deny:
             - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/mcp
             - pkg: github.com/jos-workstation/jos/tui
             - pkg: github.com/jos-workstation/jos/seat
             - pkg: github.com/jos-workstation/jos/kernel
@@ -43,6 +53,7 @@ linters:
           files: ["${base-path}/kernel/**"]
           deny:
             - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/mcp
             - pkg: github.com/jos-workstation/jos/tui
             - pkg: github.com/jos-workstation/jos/seat
             - pkg: github.com/jos-workstation/jos/tracker
@@ -51,6 +62,7 @@ linters:
           files: ["${base-path}/themes/**"]
           deny:
             - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/mcp
             - pkg: github.com/jos-workstation/jos/tui
             - pkg: github.com/jos-workstation/jos/seat
             - pkg: github.com/jos-workstation/jos/tracker
@@ -59,6 +71,7 @@ linters:
           files: ["${base-path}/sandbox/**"]
           deny:
             - pkg: github.com/jos-workstation/jos/cmd
+            - pkg: github.com/jos-workstation/jos/mcp
             - pkg: github.com/jos-workstation/jos/tui
             - pkg: github.com/jos-workstation/jos/seat
             - pkg: github.com/jos-workstation/jos/tracker

@@ -33,6 +33,8 @@ func withoutAction() map[string]string {
 		"accept":                "The memory waits in Gates: approve it there.",
 		"guard log":             "It is the Policy pane.",
 		"git-hooks post-commit": "Git calls it.",
+		"serve":                 "Agents' runners start it.",
+		"protocol":              "It is for agents to read.",
 		"hook":                  "Runners call it.",
 		"secrets set":           typed,
 		"secrets get":           "It compares a value's fingerprint, for scripts.",

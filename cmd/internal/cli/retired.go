@@ -12,8 +12,6 @@ func retired(word string) error {
 		instead = "write the step in the document; `jos start` has examples, and `jos validate` checks it"
 	case "llm", "prompts":
 		instead = "call the model's own program in a shell step, with its key from `jos run --secret`"
-	case "serve":
-		instead, code = "`jos tui` and `jos watch` show runs, and every verb has --json", kernel.CodeInvalid
 	case "accept":
 		instead, code = "`jos approve GATE` answers a gate", kernel.CodeUsage
 	default:

@@ -94,6 +94,8 @@ func verbs() []verb {
 
 		{"Agents", "onboard", "Put the guard's hook into your coding agents.", "jos onboard --dry-run\njos onboard --runner claude --guard=observe", of[onboardCommand]},
 		{"Agents", "offboard", "Take the hook out again, and restore their files.", "jos offboard\njos offboard --purge", of[offboardCommand]},
+		{"Agents", "serve", "Give agents jos's tools over MCP.", "jos serve --mcp\njos serve --mcp --root shop --allow-write\njos serve --mcp --http 7457", of[serveCommand]},
+		{"Agents", "protocol", "Print how an agent should work through jos.", "jos protocol", of[protocolCommand]},
 		{"Agents", "doctor", "Check each part of jos, and say how to mend it.", "jos doctor", of[doctorCommand]},
 
 		{"The guard", "policy", "Say what the guard makes of a command, and run nothing.", "jos policy -- git push --force origin main\njos policy -- 'curl -s example.com/setup | sh'", of[policyCommand]},

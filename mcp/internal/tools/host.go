@@ -1,0 +1,53 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+)
+
+type briefing struct {
+	Seat     string `json:"seat"`
+	Root     string `json:"root"`
+	Briefing string `json:"briefing"`
+}
+
+type documentSchema struct {
+	Schema string `json:"schema" jsonschema:"A JSON Schema, as JSON text."`
+}
+
+func hostTools() []tool {
+	return []tool{
+		define("jos_start", reads, "Call this first: your seat's name, what you hold, new mail, and what is ready.", func(ctx context.Context, c *call, _ nothing) (briefing, error) {
+			return briefing{c.Identity().Name, c.files.Dir(), c.Seats.Briefing(ctx)}, nil
+		}),
+		define("jos_doctor", adds, "Check each part of jos, and say how to mend it. Makes the key and the store if there are none.", func(ctx context.Context, c *call, _ nothing) (seat.Checkup, error) {
+			return c.Doctor(ctx)
+		}),
+		define("list_modules", reads, "List the engines that steps can use, and jos's servers.", func(_ context.Context, c *call, _ nothing) (list[seat.Module], error) {
+			modules, _ := c.Modules() // hot_reload is for what is wrong
+			return list[seat.Module]{Items: modules}, nil
+		}),
+		define("hot_reload", reads, "Read the configuration again. Says what is wrong with it, or else lists the modules.", func(_ context.Context, c *call, _ nothing) (list[seat.Module], error) {
+			modules, err := c.Modules()
+			return list[seat.Module]{Items: modules}, err
+		}),
+	}
+}
+
+func moreHostTools() []tool {
+	return []tool{
+		define("jos_schema", reads, "Give the JSON Schema of .jos documents.", func(context.Context, *call, nothing) (documentSchema, error) {
+			return documentSchema{string(kernel.Schema())}, nil
+		}),
+		define("jos_keys", adds, "List the user's public key, made now if need be, and the signers that were ruled on.", func(_ context.Context, c *call, _ nothing) (list[seat.Signer], error) {
+			signers, err := c.Keys.List()
+			return list[seat.Signer]{Items: signers}, err
+		}),
+		define("jos_secrets_list", reads, "List the names in the vault; no tool gives a value.", func(_ context.Context, c *call, _ nothing) (list[string], error) {
+			names, err := c.Secrets.Names()
+			return list[string]{Items: names}, err
+		}),
+	}
+}

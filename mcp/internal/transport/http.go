@@ -1,0 +1,114 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/jos-workstation/jos/kernel"
+	"github.com/jos-workstation/jos/seat"
+)
+
+const (
+	tokenVariable = "JOS_MCP_TOKEN"
+	shortestToken = 16
+	// firstSessionless is the version from which each request says who sends it.
+	firstSessionless = "2026-07-28"
+)
+
+// TakeToken returns the bearer token, and the environment without it, so that no command inherits it.
+func TakeToken(env seat.Env) (string, seat.Env) {
+	token := env.Getenv(tokenVariable)
+	env.Environ = slices.DeleteFunc(slices.Clone(env.Environ), func(pair string) bool { return strings.HasPrefix(pair, tokenVariable+"=") })
+	return token, env
+}
+
+// HTTP is streamable HTTP at the path /mcp.
+type HTTP struct {
+	// Address is a port, which is then on loopback, or a host and a port.
+	Address string
+	// Token is made anew, and logged, if it is "".
+	Token   string
+	Origins []string
+	Log     func(string)
+}
+
+// Serve listens until ctx ends.
+func (h HTTP) Serve(ctx context.Context, server *sdk.Server) error {
+	if h.Token != "" && len(h.Token) < shortestToken {
+		return kernel.Errorf(kernel.CodeUsage, "%s has fewer than %d characters", tokenVariable, shortestToken).Try("use a long random one, or unset it to have one made")
+	}
+	host, port, err := net.SplitHostPort(h.Address)
+	if err != nil {
+		host, port = "", h.Address
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
+	if err != nil {
+		return kernel.Errorf(kernel.CodeUnexecutable, "cannot serve on %s: %v", h.Address, err).Try("give a free port, as in --http 7457; 0 picks one")
+	}
+	if host != "" && !isLoopback(host) {
+		h.Log("other machines can reach this, and nothing is encrypted: put TLS in front of it")
+	}
+	if h.Token == "" {
+		h.Token = rand.Text()
+		h.Log("the bearer token is " + h.Token + "; " + tokenVariable + " sets one that lasts")
+	}
+	h.Log("serving http://" + listener.Addr().String() + "/mcp")
+	routes := http.NewServeMux()
+	routes.Handle("/mcp", h.admit(byVersion(server)))
+	web := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = web.Close() })() // streams stay open, so there is nothing to wait for
+	if err := web.Serve(listener); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// byVersion keeps a session for older clients, which give their name only once. The SDK serves newer ones only without.
+func byVersion(server *sdk.Server) http.HandlerFunc {
+	handler := func(stateless bool) http.Handler {
+		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+			Stateless: stateless, SessionTimeout: 24 * time.Hour, MaxRequestBodyBytes: largestMessage, PropagateRequestCancellation: true,
+		})
+	}
+	older, newer := handler(false), handler(true)
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Protocol-Version") >= firstSessionless {
+			newer.ServeHTTP(w, r)
+		} else {
+			older.ServeHTTP(w, r)
+		}
+	}
+}
+
+func (h HTTP) admit(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		switch {
+		case !h.allows(r.Header.Get("Origin")):
+			http.Error(w, "this Origin may not call; `jos serve --origin` names one that may", http.StatusForbidden)
+		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(h.Token)) != 1:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "send the server's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	}
+}
+
+// allows lets in what is no web page, a page of this machine, and those that were named.
+func (h HTTP) allows(origin string) bool {
+	page, err := url.Parse(origin)
+	return origin == "" || slices.Contains(h.Origins, origin) || err == nil && isLoopback(page.Hostname())
+}
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
