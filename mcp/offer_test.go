@@ -23,7 +23,7 @@ func TestTheDefaultToolsFitTheirBudget(t *testing.T) {
 	if t.Logf("%d tools take %d bytes", len(c.tools), size); size >= 20_000 {
 		t.Error("that is not under 20,000")
 	}
-	for name := range strings.FieldsSeq(`rule request_approval start guard_check file options note recall sitting finish claim
+	for name := range strings.FieldsSeq(`rule request_approval prefer remember search start guard_check file options note recall sitting finish claim
 		release send inbox reply vote consensus doctor ready validate read_run`) {
 		if c.tools["jos_"+name] == nil {
 			t.Errorf("jos_%s is missing", name)

@@ -74,16 +74,7 @@ func (g *Gates) view(stored tracker.Gate) Gate {
 		gate.By, gate.Reason, gate.Answered = answer.By, answer.Reason, answer.At
 	}
 	if stored.Request != nil {
-		if gate.Kind, gate.Name, gate.Step = GrantGate, stored.Asker, stored.Title; stored.Request.Command != nil {
-			gate.Kind = CommandGate
-		} else if stored.Request.Memory != nil {
-			gate.Kind = MemoryGate
-		}
-		if stored.Request.Question != nil {
-			gate.Kind = QuestionGate
-		} else if stored.Request.Rule != nil {
-			gate.Kind = RuleGate
-		}
+		gate.Kind, gate.Name, gate.Step = kindOf(stored.Request), stored.Asker, stored.Title
 		return gate
 	}
 	gate.Kind, gate.Run, gate.RunDir = FlowGate, filepath.Base(stored.Source), stored.Source

@@ -14,6 +14,20 @@ type Fact struct {
 	Value string `json:"value"`
 }
 
+func kindOf(request *tracker.Request) GateKind {
+	switch {
+	case request.Command != nil:
+		return CommandGate
+	case request.Memory != nil:
+		return MemoryGate
+	case request.Question != nil:
+		return QuestionGate
+	case request.Rule != nil:
+		return RuleGate
+	}
+	return GrantGate
+}
+
 func (g *Gates) requestEvidence(ctx context.Context, gate Gate) (Evidence, error) {
 	evidence := Evidence{Gate: gate}
 	found, err := g.seat.tracker.Gates.Find(ctx, gate.ID, 1)

@@ -35,14 +35,14 @@ type Box struct {
 
 // Offer adds the tools and resources to a server. A tool that is off is not there at all.
 func (b *Box) Offer(server *sdk.Server) error {
-	offered := slices.Concat(gateTools(), ticketTools(), mailTools(), fileTools(), runTools(), proofTools(), hostTools())
+	offered := slices.Concat(gateTools(), memoryTools(), ticketTools(), mailTools(), fileTools(), runTools(), proofTools(), hostTools())
 	for _, more := range []struct {
 		on    bool
 		tools func() []tool
 	}{
 		{b.Write, writeTools}, {b.Shell, shellTools}, {b.Run, runningTools},
 		{b.All, moreTicketTools}, {b.All, moreSeatTools}, {b.All, moreGuardTools}, {b.All, moreProofTools}, {b.All, moreHostTools},
-		{b.All && b.Write, authorTools}, {b.All && b.Run, moreRunningTools},
+		{b.All, moreMemoryTools}, {b.All && b.Write, authorTools}, {b.All && b.Run, moreRunningTools},
 	} {
 		if more.on {
 			offered = append(offered, more.tools()...)

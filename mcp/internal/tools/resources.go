@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -21,6 +22,13 @@ const (
 func (b *Box) offerResources(server *sdk.Server) {
 	server.AddResource(&sdk.Resource{URI: "jos://protocol", Name: "protocol", Description: "How to work through jos.", MIMEType: markdown},
 		b.reader(markdown, func(*call, string) (string, error) { return seat.Protocol, nil }))
+	for _, name := range seat.CardNames() {
+		server.AddResource(&sdk.Resource{URI: "jos://cards/" + name, Name: name, Description: "Notes that the person keeps by hand; read-only.", MIMEType: markdown},
+			b.reader(markdown, func(c *call, _ string) (string, error) {
+				text, err := c.Memories.Card(name)
+				return cmp.Or(text, "The person has not written this card.\n"), err // empty text would be left out, which clients refuse
+			}))
+	}
 	server.AddResourceTemplate(&sdk.ResourceTemplate{URITemplate: "jos://runs/{run}/ledger", Name: "ledger", Description: "The ledger of a run, by its id or as last.", MIMEType: jsonLines},
 		b.reader(jsonLines, readLedger))
 }

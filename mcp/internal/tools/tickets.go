@@ -95,19 +95,40 @@ type voteInput struct {
 
 type finishInput struct {
 	ticketInput
+	Lesson  string `json:"lesson,omitempty" jsonschema:"What the next seat should learn from this, for a person to accept."`
 	Outcome string `json:"outcome,omitempty" jsonschema:"For a decision, the option that turned out right."`
 }
 
-func finish(ctx context.Context, c *call, in finishInput) (brief, error) {
+type finished struct {
+	brief
+	Lesson *memory `json:"lesson,omitzero"`
+	// Warning is why the lesson was not kept. The ticket is finished all the same.
+	Warning string `json:"warning,omitempty"`
+}
+
+func finish(ctx context.Context, c *call, in finishInput) (result finished, err error) {
+	if in.Lesson != "" {
+		if err := c.Memories.CheckLesson(in.Lesson); err != nil {
+			return result, err
+		}
+	}
 	var check *seat.Held
-	ticket, err := c.Tickets.Finish(ctx, in.Ticket, in.Outcome, func(held *seat.Held) {
+	result.brief, err = briefOf(c.Tickets.Finish(ctx, in.Ticket, in.Outcome, func(held *seat.Held) {
 		check = held
 		c.attend(ctx, held)
-	})
+	}))
 	if err != nil && check != nil {
-		return brief{}, withFailures(kernel.AsError(err), check)
+		err = withFailures(kernel.AsError(err), check)
 	}
-	return briefOf(ticket, err)
+	if err != nil || in.Lesson == "" {
+		return result, err
+	}
+	if lesson, err := memoryOf(c.Memories.Propose(ctx, result.ID, in.Lesson)); err != nil {
+		result.Warning = "the lesson was not kept: " + err.Error()
+	} else {
+		result.Lesson = &lesson
+	}
+	return result, nil
 }
 
 func ticketTools() []tool {
