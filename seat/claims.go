@@ -61,7 +61,10 @@ func (t *Tickets) Sit(ctx context.Context, ref string) (Recollection, error) {
 		}
 		r, err := t.recall(ctx, who, id)
 		if err == nil {
-			r.Memories, err = t.seat.Memories.told(ctx, id)
+			r.Memories, err = t.seat.Memories.told(ctx, r.Project, r.Title+"\n"+r.Body)
+			if len(r.Memories) == 0 && err == nil { // a long body can drown what the title is about
+				r.Memories, err = t.seat.Memories.told(ctx, r.Project, r.Title)
+			}
 		}
 		return r, err
 	})

@@ -76,16 +76,20 @@ func (m *Memories) Island(ctx context.Context, project, task string, limit int) 
 	if err != nil || m.seat.storeUnused() {
 		return nil, err
 	}
-	if ticket, absent := m.seat.tracker.Tickets.Get(ctx, task[:min(len(task), 100)]); absent == nil {
-		body, _ := m.seat.tracker.Tickets.Body(ctx, ticket.ID) // the title will do
-		id, task = ticket.Project, ticket.Title+"\n"+body
+	// A plain word may be the start of an id too, so only one that could not be a word is tried as one.
+	if tickets := m.seat.tracker.Tickets; len(task) < 100 && strings.Contains(task, "-") && !strings.Contains(task, " ") {
+		named, _ := tickets.Resolve(ctx, id, task) // if it names none, it is words
+		if ticket, absent := tickets.Get(ctx, named); absent == nil {
+			body, _ := tickets.Body(ctx, named) // the title will do
+			id, task = ticket.Project, ticket.Title+"\n"+body
+		}
 	}
 	return explained(m.seat.tracker.Memories.Search(ctx, id, task, limit, true))
 }
 
 // told is the few of an island that an agent is given unasked, oldest first, so that a later one corrects an earlier.
-func (m *Memories) told(ctx context.Context, task string) (memories []Memory, err error) {
-	island, err := m.Island(ctx, "", task, mostTold)
+func (m *Memories) told(ctx context.Context, project, task string) (memories []Memory, err error) {
+	island, err := explained(m.seat.tracker.Memories.Search(ctx, project, task, mostTold, true))
 	room := mostToldText
 	for _, match := range island {
 		if len(match.Text) <= room {
@@ -98,7 +102,11 @@ func (m *Memories) told(ctx context.Context, task string) (memories []Memory, er
 
 // Bearing is what to add to a prompt, or "" if no memory bears on it.
 func (m *Memories) Bearing(ctx context.Context, task string) (string, error) {
-	memories, err := m.told(ctx, task)
+	project, err := m.seat.project(ctx, "")
+	if err != nil || m.seat.storeUnused() {
+		return "", err
+	}
+	memories, err := m.told(ctx, project, task)
 	if len(memories) == 0 {
 		return "", err
 	}

@@ -25,7 +25,8 @@ type Archive struct {
 	tickets map[string]*dossier
 	others  []arrival
 	// skipped counts the lines that hold nothing for jos.
-	skipped int
+	skipped  int
+	memories int
 }
 
 type origin int

@@ -16,6 +16,8 @@ type Imported struct {
 	Added     int `json:"added"`
 	Updated   int `json:"updated"`
 	Unchanged int `json:"unchanged"`
+	// Memories counts those in the file, whether they were here or not.
+	Memories int `json:"memories"`
 	// Skipped counts the lines that hold nothing for jos.
 	Skipped  int      `json:"skipped"`
 	Projects []string `json:"projects"`
@@ -49,7 +51,7 @@ func (t *Tracker) Import(ctx context.Context, who Actor, a *Archive) (Imported, 
 	if err != nil {
 		return Imported{}, err
 	}
-	result, projects, batch := Imported{Skipped: a.skipped, Dropped: graph.dropped}, map[string]bool{}, importBatch{db: t.db, who: who}
+	result, projects, batch := Imported{Skipped: a.skipped, Memories: a.memories, Dropped: graph.dropped}, map[string]bool{}, importBatch{db: t.db, who: who}
 	for _, d := range dossiers {
 		projects[d.Project] = true
 		news, err := result.count(ctx, t.db, d, stored[d.ID])

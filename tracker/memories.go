@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 const (
@@ -101,10 +102,12 @@ func (m Memory) Check() error {
 	switch {
 	case m.Kind != Lesson && m.Kind != Preference:
 		return invalid("there is no kind of memory %.40q", m.Kind)
-	case strings.TrimSpace(m.Text) == "":
+	case !strings.ContainsFunc(m.Text, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.S, unicode.P) }):
 		return invalid("the memory is empty").try("give its text, or - to read it from stdin")
 	case len(m.Text) > longestMemory:
 		return invalid("the memory is over 2,000 bytes").try("keep one claim in each, or name the file that has more")
+	case strings.ContainsFunc(strings.ReplaceAll(m.Text, "\r\n", ""), func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }):
+		return invalid("the memory has a control character, which could hide a part of it").try("give it as plain text")
 	}
 	return checkText("memory", m.Text)
 }
@@ -117,7 +120,7 @@ func (ms Memories) Keep(ctx context.Context, who Actor, memory Memory) (Memory, 
 	if err := cmp.Or(memory.Check(), checkWords("seat", who.Seat)); err != nil {
 		return memory, err
 	}
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{memory.Project, string(memory.Kind), memory.Text}))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q", []string{memory.Project, memory.Text}))
 	memory.ID, memory.By, memory.At = fmt.Sprintf("mem_%x", digest[:6]), who.Seat, ms.db.clock()
 	counts := who.Person && memory.Ticket == ""
 	return ms.edit(ctx, who, "remembered", memory.ID, &memory, func(tx *transaction, m *storedMemory) error {
@@ -176,17 +179,24 @@ func (m *storedMemory) accept(ctx context.Context, tx *transaction, who Actor, h
 	return m.rule(ctx, tx, MemoryEvent{Status: MemoryHeld, Seat: who.Seat, Heard: heard})
 }
 
-// rule gives a memory a person's verdict, which also answers its gate if that still waits.
+// rule gives a memory a person's verdict.
 func (m *storedMemory) rule(ctx context.Context, tx *transaction, e MemoryEvent) error {
-	gate, err := get[Gate](ctx, tx, gateKey+m.Gate)
-	if gate != nil && gate.Answer == nil {
-		answered := *gate
-		answered.Answer, answered.Closed = &Answer{Approved: e.Status == MemoryHeld, By: e.Seat, Reason: e.Why, At: tx.now}, tx.now
-		if err = save(tx, gate, answered); e.Heard.Quote == "" && gate.Request != nil && gate.Request.Memory != nil {
-			e.Heard = gate.Request.Memory.Heard
-		}
+	relayed, err := m.answerGate(ctx, tx, e)
+	if e.Heard.Quote == "" {
+		e.Heard = relayed
 	}
 	return cmp.Or(err, m.become(ctx, tx, e))
+}
+
+// answerGate closes the memory's gate with a verdict that was given elsewhere, if it still waits, and returns the words that it showed.
+func (m *storedMemory) answerGate(ctx context.Context, tx *transaction, e MemoryEvent) (Heard, error) {
+	gate, err := get[Gate](ctx, tx, gateKey+m.Gate)
+	if gate == nil || gate.Answer != nil || gate.Request == nil || gate.Request.Memory == nil {
+		return Heard{}, err
+	}
+	answered := *gate
+	answered.Answer, answered.Closed = &Answer{Approved: e.Status == MemoryHeld, By: e.Seat, Reason: e.Why, At: tx.now}, tx.now
+	return gate.Request.Memory.Heard, save(tx, gate, answered)
 }
 
 // settleMemory acts on the answer to a proposal, in the commit that records it.
@@ -243,7 +253,7 @@ func (ms Memories) Grade(ctx context.Context, who Actor, id string, lapsed bool)
 			return refused("%s is %s, so there is nothing to review", m.ID, m.Status)
 		}
 		// Grading early earns only the time that has passed, so doing it over and over gains nothing.
-		passed := m.Days + int(tx.now.Sub(m.Due)/day)
+		passed := int((time.Duration(m.Days)*day + tx.now.Sub(m.Due)) / day)
 		if m.Days = min(max(m.Days, 2*passed), latestReview); lapsed {
 			m.Days = 1
 		}

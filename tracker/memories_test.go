@@ -113,9 +113,12 @@ func TestAnUnreviewedMemoryFadesUntilItIsGraded(t *testing.T) {
 func TestOnlyWhatIsAboutATaskBearsOnIt(t *testing.T) {
 	o := newOffice(t, openStore(t))
 	o.keep(ann(), "Push a tag with git push origin TAG; --follow-tags skips lightweight tags.")
+	o.keep(ann(), "Use pnpm to run scripts, never npm")
+	o.keep(ann(), "設定を先に読んでください")
 	for task, want := range map[string]int{
 		"tag the release": 1, "Please bump the version, write the changelog, then tag it and push everything": 1,
-		"what is the time": 0, "Make the parser skip blank lines and report their numbers in the summary": 0,
+		"Add lodash to the project with npm": 1, "Use a darker blue for the button": 0, "ok, go ahead and run it": 0, "天気を教えてください": 0, "設定を変える": 1,
+		"what is the time": 0, "Make the parser skip blank lines and comments, and report their offsets in the weekly summary table": 0,
 	} {
 		if got := len(o.search(task, 5, true)); got != want {
 			t.Errorf("%d bear on %q", got, task)
@@ -143,6 +146,9 @@ func TestAnExportCarriesMemoriesAndBringsNoneBack(t *testing.T) {
 		if found := step.into.search("use", 0, false); err != nil || len(found) != 1 || found[0].ID != proposed.ID {
 			t.Errorf("found %v (%v)", found, err)
 		}
+	}
+	if waiting, _ := o.Gates.Pending(t.Context()); len(waiting) > 0 {
+		t.Error("a gate waits for a memory that is held")
 	}
 	if err := o.importing(strings.Replace(early, `"status":"proposed","by"`, `"status":"held","by"`, 1)); err == nil {
 		t.Error("a status that no history bears out was taken")

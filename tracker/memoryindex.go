@@ -95,15 +95,18 @@ type Match struct {
 
 // hit is what the index knows of a memory that has some of a query's terms.
 type hit struct {
-	project               string
-	place, length, shared int
-	score                 float64
+	project       string
+	place, length int
+	// shared counts the query's terms that it has. rare says that few other memories have one of them.
+	shared int
+	rare   bool
+	score  float64
 }
 
 // bears tells a memory that is about a task from one that has a word or two in common with it.
 func (h hit) bears(queryTerms int) bool {
-	shorter := min(queryTerms, h.length)
-	return 3*h.shared >= shorter || h.shared >= 2 && 5*h.shared >= shorter
+	const shortTask = 8
+	return h.rare && queryTerms <= shortTask || h.shared >= min(2, queryTerms) && 5*h.shared >= min(queryTerms, h.length)
 }
 
 // Freshness is 1 until a memory's review is due, and then sinks toward a half.
@@ -117,7 +120,7 @@ func (m Memory) Freshness(now time.Time) float64 {
 func (ms Memories) Search(ctx context.Context, project, query string, limit int, bearing bool) ([]Match, error) {
 	var words []string
 	for _, word := range terms.OfQuery(query[:min(len(query), 16<<10)]) {
-		if len(words) < mostTerms && !slices.Contains(words, word) {
+		if len(words) < mostTerms && !slices.Contains(words, word) && (!bearing || !terms.Vague(word)) {
 			words = append(words, word)
 		}
 	}
@@ -173,7 +176,7 @@ func (ms Memories) hits(ctx context.Context, projects, words []string) ([]*hit, 
 						h = &hit{project: project, place: at[1], length: int(binary.BigEndian.Uint16(posting[2:]))}
 						hits[at] = h
 					}
-					h.shared++
+					h.shared, h.rare = h.shared+1, h.rare || holders <= 2+all.Memories/50
 					h.score += rarity * count * (k1 + 1) / (count + k1*(1-b+b*float64(h.length*all.Memories)/float64(all.Terms)))
 				}
 			}

@@ -134,6 +134,7 @@ func (r *exportReader) readMessage(key string, value []byte) error {
 // readMemory takes one in unless the store has ruled on it since, so an old export brings back nothing that was forgotten.
 func (r *exportReader) readMemory(key string, value []byte) error {
 	memory, err := parseRecord[Memory](value)
+	r.memories++
 	r.others = append(r.others, arrival{store: func(ctx context.Context, tx *transaction) error {
 		there, err := get[storedMemory](ctx, tx, key)
 		if there == nil {
@@ -142,8 +143,10 @@ func (r *exportReader) readMemory(key string, value []byte) error {
 		if there.Text != memory.Text || there.Project != memory.Project || !memory.ruling().At.After(there.ruling().At) {
 			return nil
 		}
-		there.Memory = memory
-		return there.save(ctx, tx)
+		if there.Memory = memory; memory.Status != MemoryProposed {
+			_, err = there.answerGate(ctx, tx, memory.ruling())
+		}
+		return cmp.Or(err, there.save(ctx, tx))
 	}})
 	if err == nil && (len(memory.History) == 0 || memory.ruling().Status != memory.Status ||
 		!slices.Contains([]MemoryStatus{MemoryProposed, MemoryHeld, MemoryRejected, MemoryForgotten}, memory.Status)) {

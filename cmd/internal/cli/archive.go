@@ -72,7 +72,9 @@ func (c *importCommand) run(in *invocation) error {
 func (in *invocation) imported(result seat.Imported) {
 	const mostNamed = 5
 	in.Good("%s added, %d updated, %d unchanged", themes.Count(result.Added, "ticket"), result.Updated, result.Unchanged)
-	if result.Added+result.Updated+result.Unchanged == 0 {
+	if result.Memories > 0 {
+		in.Good("memories taken in or here already: %d", result.Memories)
+	} else if result.Added+result.Updated+result.Unchanged == 0 {
 		in.Note("the file holds no ticket")
 	}
 	for _, conflict := range result.Conflicts {

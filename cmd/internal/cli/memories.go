@@ -70,6 +70,9 @@ func (c *acceptCommand) run(in *invocation) error {
 		return err
 	}
 	m, err := in.seat.Memories.Accept(context.Background(), c.ID, seat.Heard{Quote: c.Quote, At: at, Via: c.Via})
+	if err == nil && !in.WantsJSON {
+		in.Memories([]seat.Memory{m})
+	}
 	if err := in.memory(m, err); err != nil || m.Status == seat.MemoryHeld {
 		return err
 	}

@@ -3,9 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jos-workstation/jos/seat"
+	"github.com/jos-workstation/jos/themes/termtext"
 )
 
 // Memories prints each under a line that says what it is.
@@ -19,7 +21,9 @@ func (c *Console) Memories(memories []seat.Memory) {
 			about += "; " + string(m.Status)
 		}
 		c.Line(c.Theme().Accent.Render(m.ID) + " " + c.Theme().Muted.Render(about))
-		c.paragraph(m.Text)
+		for line := range strings.Lines(m.Text) {
+			c.Line("    " + termtext.Visible(strings.TrimRight(line, "\r\n"))) // agents are told hidden characters too
+		}
 	}
 }
 

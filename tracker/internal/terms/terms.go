@@ -3,6 +3,7 @@
 package terms
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -72,14 +73,17 @@ func stems(word []rune) (terms []string) {
 	for i, r := range word {
 		// The s of URLs starts no word, but the rver of HTTPServer does.
 		startsWord := i+2 < len(word) && unicode.IsLower(word[i+1]) && unicode.IsLower(word[i+2])
-		if i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(word[i-1]) || startsWord) {
+		if i > 0 && (unicode.IsUpper(r) && (!unicode.IsUpper(word[i-1]) || startsWord) || endsInNumber(word, i)) {
 			spaced = append(spaced, '_')
 		}
 		spaced = append(spaced, r)
 	}
 	parts := strings.FieldsFunc(string(spaced), func(r rune) bool { return r == '_' })
-	if len(parts) > 1 {
-		parts = append(parts, strings.Join(parts, ""))
+	if whole := strings.Join(parts, ""); len(parts) > 1 {
+		if bare := strings.TrimRight(whole, "0123456789"); len(parts) > 2 && bare != whole && bare != "" {
+			parts = append(parts, bare)
+		}
+		parts = append(parts, whole)
 	}
 	for _, part := range parts {
 		if part = fold(part); !english.IsStopWord(part) {
@@ -88,6 +92,11 @@ func stems(word []rune) (terms []string) {
 		}
 	}
 	return terms
+}
+
+// endsInNumber is true at the 256 of sha256, and not within a hash or at the 1 of v1.
+func endsInNumber(word []rune, at int) bool {
+	return at >= 2 && unicode.IsLetter(word[at-1]) && unicode.IsLetter(word[at-2]) && !slices.ContainsFunc(word[at:], func(r rune) bool { return !unicode.IsDigit(r) })
 }
 
 // fold also spells out the letters that have no accent to take off.

@@ -16,6 +16,7 @@ func TestWhatAQueryFinds(t *testing.T) {
 		"Pushing tags":        "push pushed tag TAG",
 		"call parseConfig()":  "parseConfig parse_config parseconfig ParseConfig config parsing",
 		"HTTPServer URLs":     "http server httpserver url",
+		"OAuth2 sha256":       "oauth oauth2 sha SHA256",
 		"MAX_RETRY_COUNT":     "retries maxRetryCount",
 		"Café Straße, Łódź":   "cafe CAFÉ cafe\u0301 strasse lodz",
 		"設定ファイルを読むCLI":        "設定 ファイル ﾌｧｲﾙ 読 cli",

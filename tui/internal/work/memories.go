@@ -48,7 +48,7 @@ func (w *Work) memoryLines(memories []seat.Memory, err error, none string) (line
 			about = append(about, "due for review")
 		}
 		lines = append(lines, w.look.Accent.Render(m.ID)+" "+w.look.Muted.Render(strings.Join(about, ", ")))
-		for _, line := range words.Lines(m.Text, termtext.Plain) {
+		for _, line := range words.Lines(m.Text, termtext.Visible) {
 			lines = append(lines, "  "+line)
 		}
 	}
