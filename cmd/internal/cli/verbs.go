@@ -92,8 +92,8 @@ func verbs() []verb {
 		{"Seats", "inbox", "Show your messages, newest first.", "jos inbox --new", of[inboxCommand]},
 		{"Seats", "reply", "Answer a message.", "jos reply msg_k3fa 'thanks'", of[replyCommand]},
 
-		{"Agents", "onboard", "Put the guard's hook into your coding agents.", "jos onboard --dry-run\njos onboard --runner claude --guard=observe", of[onboardCommand]},
-		{"Agents", "offboard", "Take the hook out again, and restore their files.", "jos offboard\njos offboard --purge", of[offboardCommand]},
+		{"Agents", "onboard", "Give your coding agents the guard, tools and skill.", "jos onboard --dry-run\njos onboard --runner claude --guard=observe", of[onboardCommand]},
+		{"Agents", "offboard", "Take those out again, and restore their files.", "jos offboard\njos offboard --purge", of[offboardCommand]},
 		{"Agents", "serve", "Give agents jos's tools over MCP.", "jos serve --mcp\njos serve --mcp --root shop --allow-write\njos serve --mcp --http 7457", of[serveCommand]},
 		{"Agents", "protocol", "Print how an agent should work through jos.", "jos protocol", of[protocolCommand]},
 		{"Agents", "doctor", "Check each part of jos, and say how to mend it.", "jos doctor", of[doctorCommand]},

@@ -99,7 +99,7 @@ func (m Machine) examine(ctx context.Context, r runner, kept *manifest) []Findin
 	if r.name == codexSeat {
 		findings = append(findings, e.trust().Of(r.name+" trust"))
 	}
-	return append(findings, e.server().Of(r.name+" server"), e.skill().Of(r.name+" skill"))
+	return append(findings, e.server(ctx).Of(r.name+" server"), e.skill().Of(r.name+" skill"))
 }
 
 func (t target) inspect(c command) (text string, found installed, err error) {

@@ -1,11 +1,13 @@
 package onboard
 
 import (
+	"context"
 	"fmt"
+	"strings"
 )
 
-// server checks the entry of the MCP server.
-func (e exam) server() Finding {
+// server checks the entry of the MCP server, and starts it if it is jos's own.
+func (e exam) server(ctx context.Context) Finding {
 	t := e.targets()[e.serverFile]
 	text, found, err := t.inspect(e.command)
 	switch {
@@ -19,10 +21,13 @@ func (e exam) server() Finding {
 	case found.server.off:
 		return Found(Warning, "it is switched off in %s", t.path).Try("switch it on there")
 	}
+	if err := found.server.greet(ctx, e.machine); err != nil {
+		return Found(Broken, "`%s` does not answer: %v", strings.Join(found.server.words, " "), err).Try("mend its arguments in %s, or run %s", t.path, e.again())
+	}
 	if current, err := t.parts[len(t.parts)-1].add(text, e.command); err != nil || current != text {
 		return Found(Warning, "its entry in %s has another seat, home or program than the agent's shell and hook", t.path).Try("run %s", e.again())
 	}
-	return Found(Sound, "in %s", t.path)
+	return Found(Sound, "in %s, and it answers", t.path)
 }
 
 func (t target) ownServer() string {
