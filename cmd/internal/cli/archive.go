@@ -111,7 +111,7 @@ func (c *handoverCommand) run(in *invocation) error {
 		return in.JSON(bundle)
 	}
 	in.Good("%s holds %s with its notes and deeds, signed", in.Path(bundle.Dir), bundle.Ticket)
-	in.Linef("  elsewhere: jos receive %s --import --key %s", in.Path(bundle.Dir), bundle.Key)
+	in.Linef("  elsewhere: jos receive %s --import --key %s", seat.Line([]string{in.Path(bundle.Dir)}), bundle.Key)
 	if len(bundle.Absent) > 0 {
 		in.Note("the ledger of %s is no longer kept, or does not verify, and was left out", strings.Join(bundle.Absent, ", "))
 	}

@@ -65,6 +65,9 @@ type acceptCommand struct {
 }
 
 func (c *acceptCommand) run(in *invocation) error {
+	if strings.HasPrefix(c.ID, "gate_") {
+		return kernel.Errorf(kernel.CodeUsage, "jos accept takes a memory").Try("`jos approve GATE` answers a gate")
+	}
 	at, err := in.moment("--at", c.At)
 	if err != nil {
 		return err

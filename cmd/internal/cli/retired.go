@@ -4,7 +4,7 @@ import "github.com/jos-workstation/jos/kernel"
 
 // retired answers a verb that other tools for the format have, with what to use here.
 func retired(word string) error {
-	instead, code := "", kernel.CodeNotDone
+	var instead string
 	switch word {
 	case "get", "repo":
 		instead = "jos fetches nothing: copy the document under .jos/flows, or name its folder with --library, and pin it with a digest in `requires`"
@@ -12,10 +12,8 @@ func retired(word string) error {
 		instead = "write the step in the document; `jos start` has examples, and `jos validate` checks it"
 	case "llm", "prompts":
 		instead = "call the model's own program in a shell step, with its key from `jos run --secret`"
-	case "accept":
-		instead, code = "`jos approve GATE` answers a gate", kernel.CodeUsage
 	default:
 		return nil
 	}
-	return kernel.Errorf(code, "jos has no verb %q", word).Try("%s", instead)
+	return kernel.Errorf(kernel.CodeNotDone, "jos has no verb %q", word).Try("%s", instead)
 }
