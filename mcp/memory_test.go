@@ -8,7 +8,7 @@ import (
 
 func TestAnAgentsMemoryCountsOnceAccepted(t *testing.T) {
 	d := newDesk(t)
-	c := d.serveAll("bot")
+	c := d.serveAll()
 	id := d.member(c.does("jos_remember", `{"text": "The site builds only with Node 22"}`, `"status":"proposed"`), "id")
 	c.does("jos_search", `{"query": "building"}`, `"items":[]`)
 	d.jos("accept "+id, 0)

@@ -8,8 +8,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-func (d desk) serveAll(name string) client {
-	return d.with("JOS_MCP_TOOLS=all").serve(name, "--allow-write", "--allow-shell", "--allow-run")
+func (d desk) serveAll() client {
+	return d.with("JOS_MCP_TOOLS=all").serve("bot", "--allow-write", "--allow-shell", "--allow-run")
 }
 
 func TestTheDefaultToolsFitTheirBudget(t *testing.T) {
@@ -37,7 +37,7 @@ func TestTheDefaultToolsFitTheirBudget(t *testing.T) {
 }
 
 func TestEveryToolIsStrictAndDescribed(t *testing.T) {
-	c := newDesk(t).serveAll("bot")
+	c := newDesk(t).serveAll()
 	for name, tool := range c.tools {
 		input := c.schema(tool.InputSchema)
 		if tool.Description == "" || tool.Annotations == nil || input.AdditionalProperties == nil || c.schema(tool.OutputSchema).AdditionalProperties == nil {
@@ -64,7 +64,7 @@ func TestEveryToolIsStrictAndDescribed(t *testing.T) {
 
 func TestTheOtherVerbs(t *testing.T) {
 	d := newDesk(t)
-	c := d.serveAll("bot")
+	c := d.serveAll()
 	for _, tool := range []string{"jos_tickets", "jos_claims", "jos_log", "jos_gates", "jos_secrets_list", "list_processes", "jos_ready", "jos_inbox"} {
 		c.does(tool, `{}`, `"items":[]`)
 	}
@@ -82,6 +82,7 @@ func TestTheOtherVerbs(t *testing.T) {
 	c.does("jos_seat_add", `{"name": "eve"}`, "eve")
 	c.does("jos_seat_grant", `{"seat": "eve", "right": "close=own", "quote": "yes", "via": "bot", "at": "2020-01-01T00:00:00Z"}`, "waiting")
 	c.does("jos_gates", `{}`, `"kind":"grant"`)
+	c.does("jos_status", `{}`, `"runs":[]`, `"kind":"grant"`)
 	c.does("jos_guard_rules", `{}`, "git-force-push")
 	c.does("jos_graph", `{"document": "check.jos"}`, "sh test.sh")
 	c.does("jos_guard_log", `{}`, "check.jos")
@@ -96,6 +97,27 @@ func TestTheOtherVerbs(t *testing.T) {
 	c.does("jos_ledger_verify", `{"run": "last"}`, `"ok":true`)
 	c.does("jos_meter", `{"run": "last"}`, `"approvals":0`)
 	c.does("jos_replay", `{"run": "last", "mode": "full"}`, `"ok":true`)
+}
+
+func TestTheVerbsThatWriteFiles(t *testing.T) {
+	d := newDesk(t)
+	c := d.serveAll()
+	c.refuses("jos_init", `{"document": "first"}`, ".jos")
+	c.refuses("jos_init", `{"document": "../first.jos"}`, "outside the root")
+	c.does("jos_init", `{"document": "first.jos"}`, "first.jos")
+	c.does("jos_seal", `{"document": "first.jos"}`)
+	c.does("jos_ids", `{"document": "first.jos"}`, `"seal":"matches"`)
+	c.does("jos_migrate", `{"document": "first.jos", "out": "second.jos"}`, `"changed":false`)
+	c.does("jos_run", `{"document": "first.jos"}`)
+	c.does("jos_ledger_export", `{"run": "last", "out": "first.ledger"}`)
+	d.jos("ledger verify first.ledger", 0)
+	id := d.member(c.does("jos_file", `{"title": "Sweep"}`), "id")
+	c.does("jos_handover", `{"ticket": "`+id+`", "out": "bundle"}`, "Sweep")
+	c.does("jos_receive", `{"bundle": "bundle", "import": true}`, "Sweep", `"imported"`)
+	c.does("jos_export", `{"out": "all.jsonl"}`, `"tickets":1`)
+	d.has(d.read("all.jsonl"), "Sweep")
+	d.with("TOKEN=hunter2hunter2").jos("secrets migrate TOKEN", 0)
+	c.does("jos_secrets_get", `{"name": "TOKEN"}`, `"fingerprint"`)
 }
 
 func TestResources(t *testing.T) {

@@ -87,6 +87,13 @@ func TestHTTPChecksTokenOriginAndSize(t *testing.T) {
 	if strings.Contains(said, token) {
 		t.Error("the user's token was printed")
 	}
+	preflight, err := http.NewRequestWithContext(d.context(), http.MethodOptions, url, nil)
+	d.must(err)
+	preflight.Header.Set("Origin", "https://good.example")
+	allowed, err := http.DefaultTransport.RoundTrip(preflight)
+	d.must(err)
+	d.must(allowed.Body.Close())
+	d.has(allowed.Status+allowed.Header.Get("Access-Control-Allow-Origin"), "200", "https://good.example")
 	for _, c := range []struct {
 		token, origin, body string
 		status              int

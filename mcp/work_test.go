@@ -139,7 +139,7 @@ func TestARunParksAtItsGate(t *testing.T) {
 	d.write("ship.jos", `{"jos": {"version": "2.0.0", "kind": "flow"}, "meta": {"name": "ship"},
 		"orchestration": {"definitions": {"build": {"run": ["echo", "built"]}, "ship": {"run": ["sh", "-c", "echo 1 >shipped"]}},
 		"flows": {"main": {"steps": ["build", "ship"], "gates": {"build": {"kind": "human"}}}}}}`)
-	c := d.serveAll("bot")
+	c := d.serveAll()
 	c.does("jos_validate", `{"document": "ship.jos"}`, `"valid":true`)
 	c.does("jos_run", `{"document": "ship.jos"}`, `"status":"waiting"`)
 	c.does("jos_cancel", `{"run": "last"}`, `"status":"cancelled"`)

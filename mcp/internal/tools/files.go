@@ -78,20 +78,3 @@ func writeTools() []tool {
 		}),
 	}
 }
-
-type fmtInput struct {
-	documentInput
-	Check bool `json:"check,omitempty" jsonschema:"Only say whether it would change."`
-}
-
-func authorTools() []tool {
-	return []tool{
-		define("jos_fmt", replaces, "Lay a document out in place.", func(ctx context.Context, c *call, in fmtInput) (kernel.Edit, error) {
-			path, err := c.files.Writable(ctx, in.Document, nil)
-			if err != nil {
-				return kernel.Edit{}, err
-			}
-			return c.Documents.Format(path, in.Check)
-		}),
-	}
-}

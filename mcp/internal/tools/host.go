@@ -17,6 +17,15 @@ type documentSchema struct {
 	Schema string `json:"schema" jsonschema:"A JSON Schema, as JSON text."`
 }
 
+type status struct {
+	Runs  []kernel.Summary `json:"runs"`
+	Gates []seat.Gate      `json:"gates"`
+}
+
+type secretInput struct {
+	Name string `json:"name" jsonschema:"The secret's name."`
+}
+
 func hostTools() []tool {
 	return []tool{
 		define("jos_start", reads, "Call this first: your seat's name, what you hold, new mail, and what is ready.", func(ctx context.Context, c *call, _ nothing) (briefing, error) {
@@ -38,6 +47,16 @@ func hostTools() []tool {
 
 func moreHostTools() []tool {
 	return []tool{
+		define("jos_status", reads, "Say what is running, and what waits for a person.", func(ctx context.Context, c *call, _ nothing) (now status, err error) {
+			for _, run := range c.Runs.Active() {
+				now.Runs = append(now.Runs, run.Summary())
+			}
+			now.Gates, err = c.Gates.Pending(ctx)
+			return now, err
+		}),
+		define("jos_secrets_get", reads, "Check that a secret can be read, and give its fingerprint, never its value.", func(_ context.Context, c *call, in secretInput) (seat.Secret, error) {
+			return c.Secrets.Describe(in.Name)
+		}),
 		define("jos_schema", reads, "Give the JSON Schema of .jos documents.", func(context.Context, *call, nothing) (documentSchema, error) {
 			return documentSchema{string(kernel.Schema())}, nil
 		}),

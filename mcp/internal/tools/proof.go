@@ -39,6 +39,11 @@ func proofTools() []tool {
 	}
 }
 
+type bundleInput struct {
+	Bundle string `json:"bundle" jsonschema:"A bundle's folder, under the root."`
+	Import bool   `json:"import,omitempty" jsonschema:"Also take its ticket into this project."`
+}
+
 type plannedStep struct {
 	Step    string   `json:"step"`
 	Command string   `json:"command,omitempty"`
@@ -79,6 +84,13 @@ func moreProofTools() []tool {
 				return seat.Verification{}, err
 			}
 			return c.Runs.Verify(dir, "")
+		}),
+		define("jos_receive", replaces, "Check that a trusted key signed a bundle, and take its ticket in if asked.", func(ctx context.Context, c *call, in bundleInput) (seat.Bundle, error) {
+			dir, err := c.files.Find(in.Bundle)
+			if err != nil {
+				return seat.Bundle{}, err
+			}
+			return c.Archives.Receive(ctx, dir, seat.ReceiveOptions{Import: in.Import})
 		}),
 		define("jos_meter", reads, "Add up a run's attempts, time and cost.", onRun(func(_ context.Context, c *call, run *kernel.Run, _ runInput) (ledger.Summary, error) {
 			return c.Runs.Meter(run.Summary().Dir)

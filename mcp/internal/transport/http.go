@@ -93,9 +93,18 @@ func byVersion(server *sdk.Server) http.HandlerFunc {
 func (h HTTP) admit(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		origin := r.Header.Get("Origin")
+		named := slices.Contains(h.Origins, origin)
+		if named {
+			w.Header().Set("Access-Control-Allow-Origin", origin)
+			w.Header().Set("Access-Control-Expose-Headers", "Mcp-Session-Id")
+		}
 		switch {
-		case !h.allows(r.Header.Get("Origin")):
+		case !named && !isLocalPage(origin):
 			http.Error(w, "this Origin may not call; `jos serve --origin` names one that may", http.StatusForbidden)
+		case named && r.Method == http.MethodOptions: // a browser asks first, and with no token
+			w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+			w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
 		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(token), []byte(h.Token)) != 1:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "send the server's token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
@@ -105,10 +114,10 @@ func (h HTTP) admit(next http.Handler) http.HandlerFunc {
 	}
 }
 
-// allows lets in what is no web page, a page of this machine, and those that were named.
-func (h HTTP) allows(origin string) bool {
+// isLocalPage is also true of a caller that is no web page.
+func isLocalPage(origin string) bool {
 	page, err := url.Parse(origin)
-	return origin == "" || slices.Contains(h.Origins, origin) || err == nil && isLoopback(page.Hostname())
+	return origin == "" || err == nil && isLoopback(page.Hostname())
 }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
