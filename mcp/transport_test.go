@@ -41,6 +41,17 @@ func TestBadLinesAreRefusedAndTheServerGoesOn(t *testing.T) {
 	d.must(server.Wait())
 }
 
+func TestPipedRequestsAreAnsweredBeforeTheServerEnds(t *testing.T) {
+	d := newDesk(t)
+	server := d.command("serve", "--mcp")
+	server.Stdin = strings.NewReader(hello + `
+		{"jsonrpc":"2.0","method":"notifications/initialized"}
+		{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"jos_start"}}`)
+	replies, err := server.Output()
+	d.must(err)
+	d.has(string(replies), `"name":"jos"`, `"seat":"raw"`)
+}
+
 // listen starts a server on a free port, and returns its address and what it said before that.
 func (d desk) listen(flags ...string) (url, said string) {
 	server := d.command(append([]string{"serve", "--mcp", "--http", "0"}, flags...)...)
