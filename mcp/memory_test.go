@@ -29,7 +29,8 @@ func TestAnAgentsMemoryCountsOnceAccepted(t *testing.T) {
 func TestCardsAreResourcesAndInTheBriefing(t *testing.T) {
 	d := newDesk(t)
 	d.write("../.jos/cards/USER.md", "Call me Ada.\n")
-	c := d.serve("bot")
+	c := d.serveAll()
+	c.does("jos_cards", `{}`, "Call me Ada.")
 	c.does("jos_start", `{}`, "Call me Ada.")
 	for card, want := range map[string]string{"USER.md": "Call me Ada.", "MEMORY.md": "has not written"} {
 		result, err := c.ReadResource(d.context(), &sdk.ReadResourceParams{URI: "jos://cards/" + card})

@@ -81,6 +81,10 @@ func authorTools() []tool {
 		define("jos_seal", replaces, "Write a document's hash into it. Signing is for persons.", writing(documentInput.target, func(_ context.Context, c *call, path string, _ documentInput) (kernel.Edit, error) {
 			return c.Documents.Seal(path, false)
 		})),
+		define("jos_tour", adds, "Write example documents to a new folder.", writing(func(in outInput) string { return in.Out }, func(_ context.Context, c *call, out string, _ outInput) (list[string], error) {
+			written, err := c.Documents.Tour(out)
+			return list[string]{Items: written}, err
+		})),
 		define("jos_migrate", adds, "Write a sealed 0.0.7 document again as 2.0.", writing(func(in migrateInput) string { return in.Out }, migrate)),
 		define("jos_ledger_export", adds, "Write a run's ledger, seal and plan as one new file.", writing(func(in exportLedgerInput) string { return in.Out }, exportLedger)),
 		define("jos_handover", adds, "Write a signed bundle of a ticket to a new folder.",

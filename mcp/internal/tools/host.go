@@ -26,6 +26,10 @@ type secretInput struct {
 	Name string `json:"name" jsonschema:"The secret's name."`
 }
 
+type passed struct {
+	OK bool `json:"ok"`
+}
+
 func hostTools() []tool {
 	return []tool{
 		define("jos_start", reads, "Call this first: your seat's name, what you hold, new mail, and what is ready.", func(ctx context.Context, c *call, _ nothing) (briefing, error) {
@@ -56,6 +60,17 @@ func moreHostTools() []tool {
 		}),
 		define("jos_secrets_get", reads, "Check that a secret can be read, and give its fingerprint, never its value.", func(_ context.Context, c *call, in secretInput) (seat.Secret, error) {
 			return c.Secrets.Describe(in.Name)
+		}),
+		define("jos_verify", reads, "Check that jos can run and sign here, in a temporary home.", func(_ context.Context, c *call, _ nothing) (passed, error) {
+			result, err := c.SelfCheck()
+			if err == nil && !result.OK {
+				err = &kernel.Error{Code: result.Code, Reason: result.Reason, Hint: result.Hint}
+			}
+			return passed{err == nil}, err
+		}),
+		define("jos_guard_allowances", reads, "List the lines and rules that a person has allowed in this project.", func(_ context.Context, c *call, _ nothing) (list[seat.Allowance], error) {
+			allowances, err := c.Guard.Allowances(c.files.Dir(), false)
+			return list[seat.Allowance]{Items: allowances}, err
 		}),
 		define("jos_schema", reads, "Give the JSON Schema of .jos documents.", func(context.Context, *call, nothing) (documentSchema, error) {
 			return documentSchema{string(kernel.Schema())}, nil

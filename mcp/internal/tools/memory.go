@@ -95,6 +95,11 @@ type gradedInput struct {
 	Lapsed bool   `json:"lapsed,omitempty" jsonschema:"It had slipped, and is to be reviewed again soon."`
 }
 
+type cards struct {
+	User   string `json:"USER.md"`
+	Memory string `json:"MEMORY.md"`
+}
+
 func moreMemoryTools() []tool {
 	return []tool{
 		define("jos_island", reads, "Gather the memories that bear on a task.", func(ctx context.Context, c *call, in islandInput) (list[memory], error) {
@@ -105,6 +110,11 @@ func moreMemoryTools() []tool {
 		}),
 		define("jos_due", reads, "List the memories to review.", func(ctx context.Context, c *call, in limited) (list[memory], error) {
 			return page(in, func(limit int) ([]memory, error) { return memories(c.Memories.Due(ctx, "", limit)) })
+		}),
+		define("jos_cards", reads, "Read the notes that the person keeps by hand, by name.", func(_ context.Context, c *call, _ nothing) (read cards, err error) {
+			user, err := c.Memories.Card("USER.md")
+			memory, unread := c.Memories.Card("MEMORY.md")
+			return cards{user, memory}, cmp.Or(err, unread)
 		}),
 		define("jos_graded", replaces, "Record a review of a memory, and set the next.", func(ctx context.Context, c *call, in gradedInput) (memory, error) {
 			return memoryOf(c.Memories.Graded(ctx, in.Memory, in.Lapsed))
