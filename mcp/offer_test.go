@@ -59,6 +59,7 @@ func TestEveryToolIsStrictAndDescribed(t *testing.T) {
 	c.refuses("jos_file", `{}`, "title")
 	c.refuses("jos_file", `{"title": "x", "priority": 9}`, "maximum")
 	c.refuses("jos_file", `{"title": "x", "labels": null}`, "labels")
+	c.does("jos_ready", `{"limit": 1.0}`)
 	c.refuses("jos_file", `[]`, "it takes")
 }
 

@@ -198,3 +198,19 @@ func TestLongWorkReportsProgressAndEndsWithItsCall(t *testing.T) {
 		})
 	}
 }
+
+func TestACancelledQuestionLeavesTheQueue(t *testing.T) {
+	d := newDesk(t)
+	c := d.serve("bot")
+	cancel, result := c.begin("jos_request_approval", `{"question": "Ship it?"}`)
+	gate := gateIn(c.nextProgress())
+	cancel()
+	<-result
+	c.does("jos_request_approval", `{"gate": "`+gate+`"}`, `"status":"withdrawn"`)
+}
+
+func TestALongResultIsSentOnce(t *testing.T) {
+	d := newDesk(t)
+	d.write("long.txt", strings.Repeat("a", 9<<20))
+	d.serve("bot").does("read_file", `{"path": "long.txt"}`, "only in structuredContent")
+}

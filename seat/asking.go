@@ -53,6 +53,14 @@ func (g *Gates) Await(ctx context.Context, gate Gate, patience time.Duration) (G
 	return gate, storeError(err)
 }
 
+// Withdraw takes this seat's own question out of the queue.
+func (g *Gates) Withdraw(ctx context.Context, gate Gate) error {
+	if gate.Kind != QuestionGate || gate.Asker != g.seat.Identity().Name {
+		return kernel.Errorf(kernel.CodeNotDone, "%s is no question of yours", gate.ID).Try("a person can reject it")
+	}
+	return storeError(g.seat.tracker.Gates.Close(ctx, gate.ID))
+}
+
 // RuleProposal is a [[guard.rule]] that only tightens. Its Verdict is Ask if it has none.
 type RuleProposal = config.GuardRule
 

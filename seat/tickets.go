@@ -94,7 +94,8 @@ func (t *Tickets) File(ctx context.Context, project string, changes TicketChange
 	if title := changes.Title; title != nil && kernel.IsDocument(*title) && !strings.Contains(*title, " ") {
 		return ticket, kernel.Errorf(kernel.CodeInvalid, "%.80s is a document, and not a title", *title).Try("`jos run` runs it; `jos file TITLE --done %.80s` makes it a ticket's check", *title)
 	}
-	if changes.Done, err = t.firstPin(ctx, done, len(changes.Options) > 0); err != nil {
+	decision := len(changes.Options) > 0 && (changes.Type == nil || *changes.Type == "" || *changes.Type == "decision")
+	if changes.Done, err = t.firstPin(ctx, done, decision); err != nil {
 		return ticket, err
 	}
 	if err := t.resolveLinks(ctx, &changes); err != nil {

@@ -55,7 +55,12 @@ func requestApproval(ctx context.Context, c *call, in approvalInput) (gateState,
 		in.Wait = new(usualWait)
 	}
 	c.report("waiting for a person at " + gate.ID)
-	return stateOf(c.Gates.Await(ctx, gate, time.Duration(*in.Wait)*time.Second))
+	gate, err = c.Gates.Await(ctx, gate, time.Duration(*in.Wait)*time.Second)
+	if ctx.Err() != nil && in.Gate == "" {
+		// The caller never learnt its id, so nobody would hear the answer.
+		_ = c.Gates.Withdraw(context.WithoutCancel(ctx), gate) // failing that, it expires
+	}
+	return stateOf(gate, err)
 }
 
 type ruleInput struct {

@@ -60,6 +60,18 @@ func decode[In any](schema *jsonschema.Schema, arguments []byte) (in In, err err
 			return in, kernel.Errorf(kernel.CodeUsage, "unknown member %.60q", name).Try("%s", takes)
 		}
 	}
+	for name, value := range given {
+		member := schema.Properties[name]
+		switch number, isNumber := value.(float64); {
+		case value == nil:
+			return in, kernel.Errorf(kernel.CodeUsage, "%s is null", name).Try("give it a value, or leave it out")
+		case isNumber && member.Minimum != nil && member.Maximum != nil && (number < *member.Minimum || number > *member.Maximum):
+			return in, kernel.Errorf(kernel.CodeUsage, "%s is %v", name, number).Try("its minimum is %v, and its maximum %v", *member.Minimum, *member.Maximum)
+		}
+	}
+	if err == nil {
+		arguments, err = json.Marshal(given) // 1.0 is an integer to JSON Schema, and only 1 is to the decoder
+	}
 	resolved, unresolved := schema.Resolve(nil)
 	if err = cmp.Or(err, unresolved); err == nil {
 		err = cmp.Or(resolved.Validate(given), json.Unmarshal(arguments, &in))

@@ -80,8 +80,21 @@ func (b *Box) handler(t tool) sdk.ToolHandler {
 		if err != nil {
 			return failure(t.Name, err), nil
 		}
-		return &sdk.CallToolResult{StructuredContent: jsontext.Value(out), Content: []sdk.Content{&sdk.TextContent{Text: string(out)}}}, nil
+		return success(t.Name, out), nil
 	}
+}
+
+// success repeats a result as text, for older clients, as long as the message stays under the 16 MiB that jos itself takes.
+func success(name string, out []byte) *sdk.CallToolResult {
+	const longest, longestRepeated = 15 << 20, 2 << 20 // escaping can make a text six times as long
+	text := string(out)
+	switch {
+	case len(out) > longest:
+		return failure(name, kernel.Errorf(kernel.CodeInvalid, "the result is over 15 MiB").Try("ask for less"))
+	case len(out) > longestRepeated:
+		text = "The result is over 2 MiB, and so is only in structuredContent."
+	}
+	return &sdk.CallToolResult{StructuredContent: jsontext.Value(out), Content: []sdk.Content{&sdk.TextContent{Text: text}}}
 }
 
 // failure is text alone, as clients hold all structured content to the output schema.
