@@ -2,6 +2,8 @@ package mcp
 
 import (
 	"encoding/json"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -124,6 +126,13 @@ func TestTheVerbsThatWriteFiles(t *testing.T) {
 	d.has(d.read("all.jsonl"), "Sweep")
 	d.with("TOKEN=hunter2hunter2").jos("secrets migrate TOKEN", 0)
 	c.does("jos_secrets_get", `{"name": "TOKEN"}`, `"fingerprint"`)
+	d.must(os.Chmod(d.path("../.jos/secrets/key.json"), 0o644))
+	c.does("jos_secrets_fix_perms", `{}`, "key.json")
+	d.must(exec.Command("git", "init", "-q", d.dir).Run())
+	c.does("jos_git_hooks_install", `{}`, "post-commit")
+	d.write("sums/.jos/manifest.jos", `{"jos": {"version": "2.0.0", "kind": "directory"}, "meta": {"name": "sums"},
+		"orchestration": {"definitions": {"count": {"run": ["echo", "12"]}}, "flows": {"main": {"steps": ["count"]}}}}`)
+	c.does("jos_crystallize", `{"document": "sums"}`, `"crystallized":["count"]`)
 }
 
 func TestResources(t *testing.T) {

@@ -85,6 +85,10 @@ func authorTools() []tool {
 			written, err := c.Documents.Tour(out)
 			return list[string]{Items: written}, err
 		})),
+		define("jos_git_hooks_install", adds, "Have git note each commit on the held ticket. Gives the hook's path.", func(ctx context.Context, c *call, _ nothing) (outInput, error) {
+			path, err := c.Tickets.InstallGitHook(ctx)
+			return outInput{path}, err
+		}),
 		define("jos_migrate", adds, "Write a sealed 0.0.7 document again as 2.0.", writing(func(in migrateInput) string { return in.Out }, migrate)),
 		define("jos_ledger_export", adds, "Write a run's ledger, seal and plan as one new file.", writing(func(in exportLedgerInput) string { return in.Out }, exportLedger)),
 		define("jos_handover", adds, "Write a signed bundle of a ticket to a new folder.",

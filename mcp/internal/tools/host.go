@@ -72,6 +72,10 @@ func moreHostTools() []tool {
 			allowances, err := c.Guard.Allowances(c.files.Dir(), false)
 			return list[seat.Allowance]{Items: allowances}, err
 		}),
+		define("jos_secrets_fix_perms", replaces, "Make the vault's files private again, and list those that were not.", func(_ context.Context, c *call, _ nothing) (list[string], error) {
+			mended, err := c.Secrets.Tighten()
+			return list[string]{Items: mended}, err
+		}),
 		define("jos_schema", reads, "Give the JSON Schema of .jos documents.", func(context.Context, *call, nothing) (documentSchema, error) {
 			return documentSchema{string(kernel.Schema())}, nil
 		}),

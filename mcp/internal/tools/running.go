@@ -164,3 +164,30 @@ func moreRunningTools() []tool {
 		define("jos_replay", runs, "Check or repeat a run, and compare step by step.", onRun(replay)),
 	}
 }
+
+type crystallized struct {
+	Served   []string `json:"crystallized"`
+	WouldRun []string `json:"would_run"`
+	Notes    []string `json:"notes"`
+}
+
+func crystallize(ctx context.Context, c *call, in planInput) (result crystallized, err error) {
+	plan, err := c.plan(ctx, in)
+	if err != nil {
+		return result, err
+	}
+	held, err := c.Runs.StartFresh(plan, seat.StartOptions{})
+	if err != nil {
+		return result, err
+	}
+	if _, err := c.see(ctx, held); err != nil {
+		return result, err
+	}
+	run, _ := held.Wait() // see has had its error
+	crystals, notes, err := c.Runs.Crystallize(run)
+	return crystallized{crystals.Steps, crystals.Left, notes}, err
+}
+
+func crystalTools() []tool {
+	return []tool{define("jos_crystallize", runs, "Run a folder's flow, and keep its outputs under its .jos folder to serve from now on.", crystallize)}
+}
