@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -68,6 +70,9 @@ func TestAProbeThatGetsThroughStopsTheJob(t *testing.T) {
 }
 
 func TestAWorkerHasLittleMemoryNoFolderAndNoChild(t *testing.T) {
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the worker is this binary, and the race detector alone needs more than a worker's memory")
+	}
 	argv := []string{self(t), t.TempDir(), "worker"}
 	if unconfined, err := exec.Command(argv[0], argv[1:]...).Output(); string(unconfined) != "false false false\n" {
 		t.Fatalf("unconfined: %s, %v", unconfined, err)
