@@ -1,11 +1,8 @@
 package criteria
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -181,9 +178,8 @@ func fileHash(path string) (string, error) {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return "", fs.ErrInvalid
 	}
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return ids.HashPrefix + hex.EncodeToString(sum.Sum(nil)), err
+	sum, err := ids.HexOf(file)
+	return ids.HashPrefix + sum, err
 }
 
 func choose(condition bool, yes, no string) string {

@@ -1,11 +1,8 @@
 package document
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -144,9 +141,7 @@ func entryDigest(scope, path string, entry fs.DirEntry) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return hex.EncodeToString(sum.Sum(nil)), err
+	return ids.HexOf(file)
 }
 
 // Inside resolves the links in path, and reports whether it exists and is base or under it.

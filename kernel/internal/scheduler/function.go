@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/ed25519"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -200,7 +199,6 @@ func hashFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	sum := sha256.New()
-	_, err = io.Copy(sum, file)
-	return fmt.Sprintf("sha256:%x", sum.Sum(nil)), err
+	sum, err := ids.HexOf(file)
+	return ids.HashPrefix + sum, err
 }
