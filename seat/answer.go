@@ -68,7 +68,7 @@ func (g *Gates) Evidence(ctx context.Context, gate Gate) (Evidence, error) {
 	evidence.Stdout, evidence.Stderr, evidence.Omitted = stdout.Text, stderr.Text, stdout.Omitted+stderr.Omitted
 	if waiting, waits := gateOf(run, gate.ID); waits {
 		evidence.Next = run.Outlook(waiting, true)
-		evidence.Drift, evidence.Diff = g.seat.Runs.DriftInFull(ctx, run)
+		evidence.Drift, evidence.Diff = g.seat.Runs.Drift(ctx, run)
 	}
 	return evidence, nil
 }

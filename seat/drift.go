@@ -41,15 +41,9 @@ func (r *Runs) noteTree(dir string) error {
 	return stored.Write(filepath.Join(dir, treeNote), note)
 }
 
-// Drift says, a line each, what has changed under a run since it stopped. While
+// Drift says, a line each and as a diff, what has changed under a run since it stopped. While
 // steps of the run are at work they move the tree themselves, and it is not compared.
-func (r *Runs) Drift(ctx context.Context, run *kernel.Run) []string {
-	lines, _, _ := r.compareTree(ctx, run)
-	return lines
-}
-
-// DriftInFull is Drift with its diff.
-func (r *Runs) DriftInFull(ctx context.Context, run *kernel.Run) ([]string, Diff) {
+func (r *Runs) Drift(ctx context.Context, run *kernel.Run) ([]string, Diff) {
 	lines, before, now := r.compareTree(ctx, run)
 	if before == nil || len(lines) == 0 {
 		return lines, Diff{}
@@ -61,7 +55,7 @@ func (r *Runs) DriftInFull(ctx context.Context, run *kernel.Run) ([]string, Diff
 	return lines, diff
 }
 
-// compareTree is Drift with the two notes that were compared. before is nil if none were.
+// compareTree is Drift's lines, with the two notes that were compared. before is nil if none were.
 func (r *Runs) compareTree(ctx context.Context, run *kernel.Run) (lines []string, before *worktree.Note, now worktree.Note) {
 	for _, path := range run.Edited() {
 		lines = append(lines, filepath.Base(path)+" was edited; the run would go on with the plan as it was")
@@ -87,7 +81,7 @@ func (r *Runs) checkDrift(ctx context.Context, run *kernel.Run, anyway bool) err
 	if anyway {
 		return nil
 	}
-	lines := r.Drift(ctx, run)
+	lines, _, _ := r.compareTree(ctx, run)
 	if len(lines) == 0 {
 		return nil
 	}

@@ -50,7 +50,7 @@ func (w *Work) Resume(summary kernel.Summary) ui.Dialog {
 			return dialog.Content{Lines: words.Error(look, err)}
 		}
 		unknown, failures := run.Unknown(), run.Failures()
-		drift, diff := w.seat.Runs.DriftInFull(w.ctx, run)
+		drift, diff := w.seat.Runs.Drift(w.ctx, run)
 		resume := func(key, label string, options seat.ResumeOptions) dialog.Choice {
 			options.Wait, options.Again = true, slices.Concat(unknown, failures)
 			return w.choice(key, label, startsRun, func(string) []tea.Msg {
