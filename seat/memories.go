@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/jos-workstation/jos/kernel"
 	"github.com/jos-workstation/jos/seat/internal/config"
@@ -167,8 +166,8 @@ func memoryFacts(project string, proposal tracker.Proposal) []Fact {
 	if proposal.Ticket != "" {
 		facts = append(facts, Fact{"ticket", proposal.Ticket})
 	}
-	if heard := proposal.Heard; heard.Quote != "" {
-		facts = append(facts, Fact{"quote", heard.Quote}, Fact{"said at", heard.At.Local().Format(time.DateTime)}, Fact{"heard by", heard.Via})
+	if proposal.Heard.Quote != "" {
+		facts = append(facts, heardFacts(proposal.Heard)...)
 	}
 	if project == Everywhere {
 		project = "every project"

@@ -61,8 +61,9 @@ func grantFacts(project string, grant tracker.Grant) []Fact {
 	if grant.Revoked {
 		effect = " may no longer close tickets"
 	}
-	return []Fact{
-		{"quote", grant.Quote}, {"said at", grant.At.Local().Format(time.DateTime)}, {"heard by", grant.Via},
-		{"project", project}, {"approving", grant.Seat + effect},
-	}
+	return append(heardFacts(Heard{Quote: grant.Quote, At: grant.At, Via: grant.Via}), Fact{"project", project}, Fact{"approving", grant.Seat + effect})
+}
+
+func heardFacts(heard Heard) []Fact {
+	return []Fact{{"quote", heard.Quote}, {"said at", heard.At.Local().Format(time.DateTime)}, {"heard by", heard.Via}}
 }
