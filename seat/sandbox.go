@@ -82,17 +82,22 @@ type Attestation struct {
 // It returns the first that fails, or else the last.
 func (r *Runs) VerifyEvidence(ref, key string) (a Attestation, err error) {
 	paths, err := r.evidenceFiles(ref)
-	for i := 0; i < len(paths) && err == nil && (i == 0 || a.OK); i++ {
-		a.File = paths[i]
+	if err != nil {
+		return a, err
+	}
+	for _, a.File = range paths {
 		if a.Finding, err = kernel.VerifyEvidence(a.File); !a.OK {
-			break
+			return a, err
 		}
-		var standing string
-		if standing, err = r.seat.Keys.standing(a.Signer, key); standing != "" {
+		standing, err := r.seat.Keys.standing(a.Signer, key)
+		if standing != "" {
 			a.OK, a.Reason, a.Detail = false, standing+"_signer", "intact, "+standing+" signer: "+a.Signer
 		}
+		if !a.OK || err != nil {
+			return a, err
+		}
 	}
-	return a, err
+	return a, nil
 }
 
 func (r *Runs) evidenceFiles(ref string) (paths []string, err error) {
